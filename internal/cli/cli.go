@@ -40,6 +40,7 @@ type commands struct {
 	Generate  generateCommand  `cmd:"" help:"Write a synthetic workload as native CSV."`
 	Convert   convertCommand   `cmd:"" help:"Write any trace as native CSV."`
 	Policies  policiesCommand  `cmd:"" help:"List the policies and their options."`
+	Bench     benchCommand     `cmd:"" help:"Measure speed and memory against their targets, and against other simulators."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 

@@ -1,0 +1,134 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const pollEvery = 100 * time.Millisecond
+
+// A dashboard is `makespanner serve`, in a process of its own.
+type dashboard struct {
+	url      string
+	command  *exec.Cmd
+	messages strings.Builder
+}
+
+// withDashboard serves a data folder in the scratch folder for as long as use
+// takes, and returns what the server cost.
+func (s *Suite) withDashboard(ctx context.Context, folder string, use func(*dashboard) error) (cost, error) {
+	d := &dashboard{command: exec.Command(s.Program, "serve", "--listen", "127.0.0.1:0", "--token=", "--data", filepath.Join(s.Scratch, folder))}
+	d.command.Stderr = &d.messages
+	stdout, err := d.command.StdoutPipe()
+	if err == nil {
+		err = d.command.Start()
+	}
+	if err != nil {
+		return cost{}, err
+	}
+	greeting, err := bufio.NewReader(stdout).ReadString('\n')
+	if err == nil {
+		d.url = strings.TrimRight(greeting[strings.LastIndex(greeting, " ")+1:], "/\n")
+		err = errors.Join(use(d), ctx.Err())
+	}
+	if d.command.Process.Signal(os.Interrupt) != nil {
+		_ = d.command.Process.Kill() // Windows has no interrupt
+	}
+	if failure := d.command.Wait(); failure != nil && ctx.Err() == nil {
+		err = errors.Join(err, fmt.Errorf("the server: %w\n%s", failure, d.messages.String()))
+	}
+	return costOf(d.command.ProcessState), err
+}
+
+// A reply holds the fields of the API's answers that the measurements use.
+type reply struct {
+	ID      int64
+	Status  string
+	Error   string
+	Pending int
+	Summary struct{ Makespan float64 }
+}
+
+func (d *dashboard) call(ctx context.Context, method, path, contentType string, body io.Reader) (r reply, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, d.url+"/api/v1"+path, body)
+	if err != nil {
+		return r, err
+	}
+	request.Header.Set("Content-Type", contentType)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return r, err
+	}
+	defer response.Body.Close()
+	if err = json.NewDecoder(response.Body).Decode(&r); err == nil && r.Error != "" {
+		err = fmt.Errorf("%s %s: %s", method, path, r.Error)
+	}
+	return r, err
+}
+
+func (d *dashboard) post(ctx context.Context, path, format string, args ...any) (reply, error) {
+	return d.call(ctx, http.MethodPost, path, "application/json", strings.NewReader(fmt.Sprintf(format, args...)))
+}
+
+func (d *dashboard) upload(ctx context.Context, path string) (reply, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return reply{}, err
+	}
+	defer file.Close()
+	var head, tail strings.Builder
+	form := multipart.NewWriter(&head)
+	if _, err := form.CreateFormFile("file", filepath.Base(path)); err != nil {
+		return reply{}, err
+	}
+	fmt.Fprintf(&tail, "\r\n--%s--\r\n", form.Boundary())
+	body := io.MultiReader(strings.NewReader(head.String()), file, strings.NewReader(tail.String()))
+	return d.call(ctx, http.MethodPost, "/traces", form.FormDataContentType(), body)
+}
+
+// await returns a run or an experiment, once it has ended.
+func (d *dashboard) await(ctx context.Context, kind string, id int64) (reply, error) {
+	for {
+		r, err := d.call(ctx, http.MethodGet, fmt.Sprintf("/%s/%d", kind, id), "", nil)
+		if err != nil || r.Pending == 0 && r.Status != "queued" && r.Status != "running" {
+			return r, err
+		}
+		time.Sleep(pollEvery)
+	}
+}
+
+// An answer is what it took to get a page or a chart.
+type answer struct {
+	wait  time.Duration
+	bytes int64 // as they are sent to a browser
+}
+
+func (d *dashboard) fetch(ctx context.Context, path string) (answer, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.url+path, nil)
+	if err != nil {
+		return answer{}, err
+	}
+	request.Header.Set("Accept-Encoding", "gzip")
+	began := time.Now()
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return answer{}, err
+	}
+	defer response.Body.Close()
+	size, err := io.Copy(io.Discard, response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("GET %s: %s", path, response.Status)
+	}
+	return answer{time.Since(began), size}, err
+}
