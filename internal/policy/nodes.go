@@ -7,8 +7,9 @@ import (
 	"makespanner/internal/sim/index"
 )
 
-// nodeIndex finds nodes by their free space, without a scan. Each class of node
-// has a tree, in the order of a placement rule. A node's row is
+// nodeIndex finds nodes by their free space, without a scan. First fit has
+// nodesInOrder. Under the other placement rules each class of node has a tree, in
+// the rule's order, and a node's row is
 //
 //	[id, free amount of each contended resource…, largest GPU demand that fits]
 //
@@ -19,6 +20,11 @@ type nodeIndex struct {
 	rule      placementRule
 	trees     []*index.Tree // by class
 	keys      []index.Key   // by node
+	inOrder   *nodesInOrder // in place of those, for first fit
+
+	// Until something is freed, no node before lastNode holds a slot of lastShape.
+	lastShape sim.ShapeID
+	lastNode  sim.NodeID
 
 	// Nodes are indexed anew only when a search needs them, which is often
 	// after several changes.
@@ -38,16 +44,19 @@ type nodeCursor struct {
 }
 
 func newNodeIndex(view *sim.View, rule placementRule) *nodeIndex {
-	x := &nodeIndex{
-		view: view, contended: view.Contended(), rule: rule,
-		keys: make([]index.Key, len(view.Nodes())), isStale: make([]bool, len(view.Nodes())),
+	x := &nodeIndex{view: view, contended: view.Contended(), rule: rule, isStale: make([]bool, len(view.Nodes()))}
+	for node := range sim.NodeID(len(view.Nodes())) {
+		x.changed(node)
+	}
+	if rule == firstFit {
+		x.inOrder = newNodesInOrder(view)
+		return x
 	}
 	for range view.Classes() {
 		x.trees = append(x.trees, index.NewTree(1, len(x.rowOf(0))-1))
 	}
-	for node := range sim.NodeID(len(view.Nodes())) {
-		x.keys[node].Tie = int64(node)
-		x.changed(node)
+	for node := range view.Nodes() {
+		x.keys = append(x.keys, index.Key{Tie: int64(node)})
 	}
 	return x
 }
@@ -67,7 +76,7 @@ func (x *nodeIndex) noteEndings(round *sim.Round) {
 // start starts an instance of the task on the slices.
 func (x *nodeIndex) start(round *sim.Round, task sim.TaskID, slices []sim.Slice) sim.AttemptID {
 	for _, slice := range slices {
-		x.changed(slice.Node)
+		x.markStale(slice.Node)
 	}
 	return round.Start(task, slices...)
 }
@@ -97,6 +106,14 @@ func (x *nodeIndex) place(shape sim.ShapeID, allow func(sim.Slice) int32) []sim.
 		}
 	}
 	x.slices = x.slices[:0]
+	if x.rule == firstFit && missing == 1 && allow == nil && len(x.isStale) > 1 {
+		node, found := x.firstFor(shape)
+		if !found {
+			return nil
+		}
+		x.slices = append(x.slices, sim.Slice{Node: node, Slots: 1})
+		return x.slices
+	}
 	x.eachWithRoom(shape, func(node sim.NodeID, room int32) bool {
 		slice := sim.Slice{Node: node, Slots: min(missing, room)}
 		if allow != nil {
@@ -114,11 +131,28 @@ func (x *nodeIndex) place(shape sim.ShapeID, allow func(sim.Slice) int32) []sim.
 	return x.slices
 }
 
+// firstFor returns the first node that holds a slot of the shape. The instances of
+// a task mostly follow each other to one node, which takes no search.
+func (x *nodeIndex) firstFor(shape sim.ShapeID) (sim.NodeID, bool) {
+	from := sim.NodeID(0)
+	if shape == x.lastShape {
+		if from = x.lastNode; x.inOrder.columns.holds(x.view.Space(from), x.view.Demand(shape)) {
+			return from, true
+		}
+	}
+	x.refresh()
+	node, found := x.inOrder.nextFor(from, shape)
+	if found {
+		x.lastShape, x.lastNode = shape, node
+	}
+	return node, found
+}
+
 // eachWithRoom visits the nodes that hold a slot of the shape, in the order of
 // the placement rule, until visit returns false.
 func (x *nodeIndex) eachWithRoom(shape sim.ShapeID, visit func(node sim.NodeID, room int32) bool) {
 	demand, labels, classes := x.view.Demand(shape), x.view.Shapes()[shape].Labels, x.view.Classes()
-	if len(x.keys) == 1 {
+	if len(x.isStale) == 1 {
 		// A pool needs no index, and only shapes that it accepts ever wait.
 		if room := x.view.Space(0).Room(demand); room > 0 {
 			visit(0, room)
@@ -126,7 +160,14 @@ func (x *nodeIndex) eachWithRoom(shape sim.ShapeID, visit func(node sim.NodeID, 
 		return
 	}
 	x.refresh()
-	if x.rule == balanced {
+	switch x.rule {
+	case firstFit:
+		node, found := x.firstFor(shape)
+		for found && visit(node, x.view.Space(node).Room(demand)) {
+			node, found = x.inOrder.nextFor(node+1, shape)
+		}
+		return
+	case balanced:
 		x.eachByBalance(shape, visit)
 		return
 	}
@@ -165,6 +206,13 @@ func (x *nodeIndex) seek(class int, from index.Key, demand sim.Vector) {
 // and, unless allow is nil, is allowed to.
 func (x *nodeIndex) anyHolds(demand sim.Vector, allow func(sim.NodeID, sim.Vector) bool) bool {
 	x.refresh()
+	if x.rule == firstFit {
+		node, found := x.inOrder.next(0, demand)
+		for found && allow != nil && !allow(node, demand) {
+			node, found = x.inOrder.next(node+1, demand)
+		}
+		return found
+	}
 	holds := func(row index.Row) bool { return x.holds(row, demand) }
 	for _, tree := range x.trees {
 		for node, found := tree.First(index.Start, holds); found; node, found = tree.First(node.Next(), holds) {
@@ -187,15 +235,17 @@ func (x *nodeIndex) holds(row index.Row, demand sim.Vector) bool {
 
 // order is the node's place under the placement rule once it holds the demand.
 func (x *nodeIndex) order(node sim.NodeID, demand sim.Vector) index.Key {
-	key := index.Key{Tie: int64(node)}
-	if x.rule != firstFit {
-		capacity := x.view.Classes()[x.view.Nodes()[node].Class].Capacity
-		key.Rank = x.rule.rank(x.contended, capacity, x.view.Space(node).Free(), demand)
-	}
-	return key
+	capacity := x.view.Classes()[x.view.Nodes()[node].Class].Capacity
+	return index.Key{Rank: x.rule.rank(x.contended, capacity, x.view.Space(node).Free(), demand), Tie: int64(node)}
 }
 
+// changed notes that the node may have gained room, or lost it.
 func (x *nodeIndex) changed(node sim.NodeID) {
+	x.lastShape = -1
+	x.markStale(node)
+}
+
+func (x *nodeIndex) markStale(node sim.NodeID) {
 	if !x.isStale[node] {
 		x.isStale[node] = true
 		x.stale = append(x.stale, node)
@@ -204,7 +254,10 @@ func (x *nodeIndex) changed(node sim.NodeID) {
 
 func (x *nodeIndex) refresh() {
 	for _, node := range x.stale {
-		x.isStale[node] = false
+		if x.isStale[node] = false; x.rule == firstFit {
+			x.inOrder.update(node)
+			continue
+		}
 		tree := x.trees[x.view.Nodes()[node].Class]
 		if key := x.order(node, nil); key != x.keys[node] {
 			tree.Remove(x.keys[node])

@@ -1,5 +1,5 @@
-// Package index holds the two ordered containers that the engine and the
-// policies are built on. Neither allocates once it has grown.
+// Package index holds the ordered containers that the engine and the
+// policies are built on. None allocates once it has grown.
 package index
 
 import "math"
