@@ -7,10 +7,9 @@ import (
 )
 
 func (w *writer) writeCohorts(cohorts []analysis.Cohort) {
-	rows := w.insertInto("cohorts", "user", "queue", "placed_in", "jobs", "completed", "wait_sum", "jct_sum")
-	defer rows.close()
+	rows := w.Tree("cohorts", "user", "queue", "placed_in", "jobs", "completed", "wait_sum", "jct_sum")
 	for _, c := range cohorts {
-		rows.add(orNull(c.User), orNull(c.Queue), orNull(c.PlacedIn), int64(c.Jobs), int64(c.Completed), c.WaitSum, c.JCTSum)
+		rows.Add(orNull(c.User), orNull(c.Queue), orNull(c.PlacedIn), int64(c.Jobs), int64(c.Completed), c.WaitSum, c.JCTSum)
 	}
 }
 

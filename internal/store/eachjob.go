@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql/driver"
 	"strings"
 
 	"makespanner/internal/analysis"
@@ -46,17 +45,14 @@ var jobSummaryColumns = strings.Fields(`job tasks completed cut unschedulable re
 	makespan lower_bound mean_jct p95_jct mean_wait p95_wait max_wait mean_bounded_slowdown
 	cpu_utilization memory_utilization gpu_utilization fragmentation preemptions preempted_work lost_attempts energy_kwh lost_work restart_time missed_deadline`)
 
-var blankEachJob = blankOf(eachJobSchema)
-
 // WriteEachJobResult is WriteResult for a spec that runs each job alone.
 func WriteEachJobResult(ctx context.Context, path string, s spec.Spec, jobs []analysis.Summary) error {
 	meta := map[string]any{"spec": s, "summary": analysis.MeanOverJobs(jobs)}
-	return writeFile(ctx, path, blankEachJob, meta, func(w *writer) {
-		rows := w.insertInto("job_summaries", jobSummaryColumns...)
-		defer rows.close()
+	return writeFile(ctx, path, eachJobSchema, meta, func(w *writer) {
+		rows := w.Tree("job_summaries", jobSummaryColumns...)
 		for i := range jobs {
 			j := &jobs[i]
-			rows.add(j.Job, int64(j.Tasks), int64(j.Completed), int64(j.Cut), int64(j.Unschedulable), int64(j.Rejected), int64(j.Stranded), orNull(j.Reason()), j.Digest, j.Work,
+			rows.Add(j.Job, int64(j.Tasks), int64(j.Completed), int64(j.Cut), int64(j.Unschedulable), int64(j.Rejected), int64(j.Stranded), orNull(j.Reason()), j.Digest, j.Work,
 				figure(j.Makespan), figure(j.LowerBound), figure(j.MeanJCT), figure(j.P95JCT),
 				figure(j.MeanWait), figure(j.P95Wait), figure(j.MaxWait), figure(j.MeanBoundedSlowdown),
 				figure(j.Utilization["cpu"]), figure(j.Utilization["memory"]), figure(j.Utilization["gpu"]),
@@ -65,7 +61,7 @@ func WriteEachJobResult(ctx context.Context, path string, s spec.Spec, jobs []an
 	})
 }
 
-func figure(value *float64) driver.Value {
+func figure(value *float64) any {
 	if value == nil {
 		return nil
 	}

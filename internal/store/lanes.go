@@ -76,5 +76,25 @@ func (l lanes) index() string {
 	if l.sampled() {
 		index += " WHERE " + l.condition()
 	}
-	return index
+	return index + ";"
+}
+
+// writeIndex fills the index. Placements are in order of starting, so a pass for each magnitude sorts them.
+func (w *writer) writeIndex(l lanes, placements []sim.Placement) {
+	magnitudes := make([]uint8, len(placements)) // 0 for those that are not drawn
+	var digits [20]byte
+	for i := range placements {
+		p := &placements[i]
+		if _, drawn := slices.BinarySearch(l.Nodes, p.Node); drawn || !l.sampled() {
+			magnitudes[i] = uint8(len(strconv.AppendInt(digits[:0], int64(p.End-p.Start), 10)))
+		}
+	}
+	rows := w.Tree("placements_by_magnitude", "expression", "start_us", "rowid")
+	for wanted := range uint8(len(digits)) {
+		for i, m := range magnitudes {
+			if m == wanted+1 {
+				rows.Add(int64(m), int64(placements[i].Start), rowID(i))
+			}
+		}
+	}
 }

@@ -54,6 +54,8 @@ CREATE TABLE preemptions ( -- a container that was warned, or killed, for anothe
     killed   INTEGER NOT NULL -- 1, or 0 for a warning
 );
 
+CREATE INDEX preemptions_by_queue ON preemptions (queue_id, at_us);
+
 CREATE TABLE reservations ( -- a request for an advance reservation
     id      INTEGER PRIMARY KEY,
     name    TEXT NOT NULL,

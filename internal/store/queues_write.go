@@ -1,10 +1,10 @@
 package store
 
 import (
-	"database/sql/driver"
 	_ "embed" // for the schema
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"makespanner/internal/policy/yarn"
@@ -38,26 +38,34 @@ func queueSeries(queue, partition int, m yarn.Measure) string {
 }
 
 func (w *writer) writeQueues(log *yarn.Log, run Window) {
-	w.exec(queuesSchema)
-	rows := w.insertInto("partitions", "label", "nodes", "memory", "vcores")
+	rows := w.Tree("partitions", "label", "nodes", "memory", "vcores")
 	for _, p := range log.Partitions {
-		rows.add(p.Label, int64(p.Nodes), p.Total.Memory, p.Total.Cores)
+		rows.Add(p.Label, int64(p.Nodes), p.Total.Memory, p.Total.Cores)
 	}
-	rows.close()
-	rows = w.insertInto("queues", "path", "parent_id")
+	rows = w.Tree("queues", "path", "parent_id")
 	for _, q := range log.Queues {
-		rows.add(q.Path, orNull(rowID(q.Parent)))
+		rows.Add(q.Path, orNull(rowID(q.Parent)))
 	}
-	rows.close()
 	w.writeQueueSteps(log, run)
 
-	rows = w.insertInto("preemptions", "at_us", "queue_id", "job_id", "memory", "vcores", "killed")
+	rows = w.Tree("preemptions", "at_us", "queue_id", "job_id", "memory", "vcores", "killed")
 	for _, p := range log.Preemptions {
-		rows.add(int64(p.At), rowID(p.Queue), rowID(p.Job), p.Size.Memory, p.Size.Cores, flag(p.Killed))
+		rows.Add(int64(p.At), rowID(p.Queue), rowID(p.Job), p.Size.Memory, p.Size.Cores, flag(p.Killed))
 	}
-	rows.close()
-	w.exec("CREATE INDEX preemptions_by_queue ON preemptions (queue_id, at_us)")
+	w.indexPreemptions(log)
 	w.writePlans(log.Plans)
+}
+
+func (w *writer) indexPreemptions(log *yarn.Log) {
+	keys := make([][3]int64, len(log.Preemptions))
+	for i, p := range log.Preemptions {
+		keys[i] = [3]int64{rowID(p.Queue), int64(p.At), rowID(i)}
+	}
+	slices.SortFunc(keys, func(a, b [3]int64) int { return slices.Compare(a[:], b[:]) })
+	rows := w.Tree("preemptions_by_queue", "queue_id", "at_us", "rowid")
+	for _, key := range keys {
+		rows.Add(key[0], key[1], key[2])
+	}
 }
 
 // histories returns the samples of each queue in each partition. Each history begins
@@ -80,11 +88,9 @@ func histories(log *yarn.Log, start sim.Time) [][]*yarn.Sample {
 }
 
 func (w *writer) writeQueueSteps(log *yarn.Log, run Window) {
-	columns := strings.Split("queue_id, partition_id, start_us, end_us, "+sampleColumns, ",")
-	rows, series := w.insertInto("queue_steps", columns...), w.insertInto("queue_series", "queue_id", "partition_id", "first_id", "steps", "busy")
-	defer rows.close()
-	defer series.close()
-	row, written := make([]driver.Value, len(columns)), 0
+	columns := strings.Fields(strings.ReplaceAll("queue_id, partition_id, start_us, end_us, "+sampleColumns, ",", ""))
+	rows, series := w.Tree("queue_steps", columns...), make([][][]any, len(log.Partitions))
+	row, written := make([]int64, len(columns)), 0
 	for _, history := range histories(log, run.From) {
 		if history == nil {
 			continue
@@ -100,26 +106,28 @@ func (w *writer) writeQueueSteps(log *yarn.Log, run Window) {
 			for j, field := range sampleFields(s) {
 				row[4+j] = *field
 			}
-			rows.add(row...)
+			rows.AddIntegers(row)
 			busy += float64(log.Measure(yarn.AbsoluteUsed, s) * (steps.End[i] - s.At).Seconds())
 		}
-		series.add(row[0], row[1], rowID(written), int64(len(history)), busy)
+		series[partition] = append(series[partition], []any{row[1], row[0], rowID(written), int64(len(history)), busy})
 		written += len(history)
 		for _, m := range yarn.Measures {
-			w.writeRollups(queueSeries(queue, partition, m), steps, func(i int) int64 { return measured(log, m, history[i]) })
+			w.rollUp(queueSeries(queue, partition, m), steps, func(i int) int64 { return measured(log, m, history[i]) })
 		}
+	}
+	rows = w.Tree("queue_series", "partition_id", "queue_id", "first_id", "steps", "busy")
+	for _, row := range slices.Concat(series...) {
+		rows.Add(row...)
 	}
 }
 
 func (w *writer) writePlans(plans []yarn.Planned) {
-	rows := w.insertInto("reservations", "name", "user", "queue", "refusal")
-	defer rows.close()
-	blocks := w.insertInto("reservation_blocks", "reservation_id", "start_us", "end_us", "memory", "vcores")
-	defer blocks.close()
+	rows := w.Tree("reservations", "name", "user", "queue", "refusal")
+	blocks := w.Tree("reservation_blocks", "reservation_id", "start_us", "end_us", "memory", "vcores")
 	for i, plan := range plans {
-		rows.add(plan.Name, plan.User, plan.Queue, orNull(plan.Refusal))
+		rows.Add(plan.Name, plan.User, plan.Queue, orNull(plan.Refusal))
 		for _, b := range plan.Blocks {
-			blocks.add(rowID(i), int64(b.From), int64(b.To), b.Amount.Memory, b.Amount.Cores)
+			blocks.Add(rowID(i), int64(b.From), int64(b.To), b.Amount.Memory, b.Amount.Cores)
 		}
 	}
 }

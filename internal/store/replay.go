@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -14,8 +15,8 @@ import (
 )
 
 // Reading a million tasks back row by row would take many seconds, so the file
-// also holds the run in one packed piece, cut into rows of this many bytes.
-const replayPart = 1 << 20
+// also holds the run in one packed piece, cut into rows of about this many bytes.
+const replayPart = 1 << 18
 
 // Replay returns the run as it happened, from the file alone.
 func (r *Result) Replay(ctx context.Context) (*analysis.Replay, error) {
@@ -52,38 +53,27 @@ func (r *Result) unpack(ctx context.Context) (*sim.Problem, *sim.Result, error) 
 	return sim.Unpack(bytes.NewReader(packed))
 }
 
-// startPacking packs the run while its rows are written. It returns a function that waits for the bytes.
-func startPacking(run *analysis.Run) func() ([]byte, error) {
-	var packed bytes.Buffer
-	done := make(chan error, 1)
-	go func() {
-		encoder, err := zstd.NewWriter(&packed,
-			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17))
-		if err == nil {
-			err = errors.Join(sim.Pack(encoder, run.Problem, run.Result), encoder.Close())
-		}
-		done <- err
-	}()
-	return func() ([]byte, error) {
-		err := <-done
-		return packed.Bytes(), err
+func (w *writer) writeReplay(run *analysis.Run) {
+	parts := bufio.NewWriterSize(replayRows{w}, replayPart)
+	encoder, err := zstd.NewWriter(parts,
+		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17))
+	if err == nil {
+		err = errors.Join(sim.Pack(encoder, run.Problem, run.Result), encoder.Close(), parts.Flush())
 	}
+	w.Fail(err)
 }
 
-func (w *writer) writeReplay(packed []byte, err error) {
-	w.err = errors.Join(w.err, err)
-	rows := w.insertInto("replay", "part")
-	defer rows.close()
-	for part := range slices.Chunk(packed, replayPart) {
-		rows.add(part)
-		rows.flush()
-	}
+// replayRows makes a row of each write.
+type replayRows struct{ *writer }
+
+func (r replayRows) Write(part []byte) (int, error) {
+	r.Tree("replay", "part").Add(part)
+	return len(part), r.Err()
 }
 
 func (w *writer) writeNodeChanges(changes []sim.NodeChange) {
-	rows := w.insertInto("node_changes", "node_id", "at_us", "state")
-	defer rows.close()
+	rows := w.Tree("node_changes", "node_id", "at_us", "state")
 	for _, change := range changes {
-		rows.add(rowID(change.Node), int64(change.At), change.State.String())
+		rows.Add(rowID(change.Node), int64(change.At), change.State.String())
 	}
 }

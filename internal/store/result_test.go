@@ -51,6 +51,12 @@ func stored(t testing.TB, w *sim.Workload, s spec.Spec) (*analysis.Run, *store.R
 	run := must(runner.Execute(t.Context(), w, s, runner.ExecuteOptions{RecordSteps: true}))
 	path := filepath.Join(t.TempDir(), "run.db")
 	check(t, store.WriteResult(t.Context(), path, s, run))
+	db := must(sql.Open("sqlite3", path))
+	defer db.Close()
+	var verdict string
+	if check(t, db.QueryRow("PRAGMA integrity_check").Scan(&verdict)); verdict != "ok" {
+		t.Fatal(verdict)
+	}
 	result := must(store.OpenResult(t.Context(), path))
 	t.Cleanup(func() { result.Close() })
 	return run, result, path

@@ -1,6 +1,11 @@
 package store
 
-import "makespanner/internal/sim"
+import (
+	"cmp"
+	"slices"
+
+	"makespanner/internal/sim"
+)
 
 // fanOut is how many steps make a block of level 1, and how many blocks make
 // one of the next level.
@@ -40,9 +45,30 @@ func topLevel(steps int) (level int) {
 	return level
 }
 
-func (w *writer) writeRollups(series string, steps *sim.Steps, value func(step int) int64) {
-	rows := w.insertInto("rollups", "series", "level", "block", "start_us", "end_us", "min", "mean", "max")
-	defer rows.close()
+// A rollup is a series that is yet to be summed up.
+type rollup struct {
+	series string
+	steps  *sim.Steps
+	value  func(step int) int64
+}
+
+// rollUp notes a series for writeRollups.
+func (w *writer) rollUp(series string, steps *sim.Steps, value func(step int) int64) {
+	w.rollups = append(w.rollups, rollup{series, steps, value})
+}
+
+func (w *writer) writeRollups() {
+	slices.SortFunc(w.rollups, func(a, b rollup) int { return cmp.Compare(a.series, b.series) })
+	var blocks []span
+	for _, r := range w.rollups {
+		blocks = w.writeRollup(r, blocks)
+	}
+}
+
+// writeRollup builds each level in place of the last, in a buffer that it returns for the next series.
+func (w *writer) writeRollup(r rollup, blocks []span) []span {
+	rows := w.Tree("rollups", "series", "level", "block", "start_us", "end_us", "min", "mean", "max")
+	steps, value := r.steps, r.value
 	count := len(steps.End)
 	part := func(step int) span {
 		if step == 0 {
@@ -51,15 +77,19 @@ func (w *writer) writeRollups(series string, steps *sim.Steps, value func(step i
 		return stepSpan(steps.End[step-1], steps.End[step], value(step))
 	}
 	for level := range topLevel(len(steps.End)) {
-		blocks := make([]span, (count+fanOut-1)/fanOut)
-		for i := range count {
-			blocks[i/fanOut] = blocks[i/fanOut].join(part(i))
-		}
-		for i, b := range blocks {
-			if b.length() > 0 {
-				rows.add(series, int64(level+1), int64(i), int64(b.start), int64(b.end), b.min, b.mean, b.max)
+		size := (count + fanOut - 1) / fanOut
+		blocks = slices.Grow(blocks[:0], size)[:size]
+		for i := range blocks {
+			var b span
+			for j := i * fanOut; j < min((i+1)*fanOut, count); j++ {
+				b = b.join(part(j))
+			}
+			if blocks[i] = b; b.length() > 0 {
+				rows.Add(r.series, int64(level+1), int64(i), int64(b.start), int64(b.end), b.min, b.mean, b.max)
 			}
 		}
-		count, part = len(blocks), func(i int) span { return blocks[i] }
+		below := blocks
+		count, part = size, func(i int) span { return below[i] }
 	}
+	return blocks
 }

@@ -2,18 +2,15 @@ package store
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/mattn/go-sqlite3"
+	"makespanner/internal/store/bulk"
 )
 
 const (
@@ -21,8 +18,6 @@ const (
 	resultVersion = 1
 	// resultApplication is their application_id: "MKSP".
 	resultApplication = 0x4d4b5350
-
-	valuesPerInsert = 2000
 )
 
 const metaSchema = `CREATE TABLE meta (
@@ -30,159 +25,70 @@ const metaSchema = `CREATE TABLE meta (
     value TEXT NOT NULL     -- JSON
 ) WITHOUT ROWID`
 
-// A writer fills a new result file. It talks to the driver itself, because
-// database/sql would inspect and copy each of millions of values. After an
-// error it does nothing more.
+// A writer fills a new result file: w.Tree(table, columns...).Add(values...) writes a row.
 type writer struct {
-	ctx  context.Context
-	conn driver.Conn
-	err  error
+	*bulk.File
+	rollups []rollup // which wait for the end, to be written in the order of their names
 }
 
-// A blank returns the bytes of a result file that has its tables and no rows.
-// Copying them is several times faster than creating the tables.
-type blank func() ([]byte, error)
+// schemas keeps those of the last result files. Making one takes longer than filling a small file.
+var schemas = struct {
+	sync.Mutex
+	byText map[string]*bulk.Schema
+}{byText: map[string]*bulk.Schema{}}
 
-func blankOf(schema string) blank {
-	return sync.OnceValues(func() ([]byte, error) {
-		ctx := context.Background()
-		conn, err := database(":memory:").Connect(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer conn.Close()
-		w := &writer{ctx: ctx, conn: conn}
-		w.exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", resultApplication, resultVersion))
-		w.exec(metaSchema)
-		if w.exec(schema); w.err != nil {
-			return nil, w.err
-		}
-		return conn.(*sqlite3.SQLiteConn).Serialize("")
-	})
+func schemaOf(ctx context.Context, statements string) (*bulk.Schema, error) {
+	const kept = 16
+	schemas.Lock()
+	defer schemas.Unlock()
+	if schema := schemas.byText[statements]; schema != nil {
+		return schema, nil
+	}
+	schema, err := bulk.NewSchema(context.WithoutCancel(ctx), fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d; %s; %s",
+		resultApplication, resultVersion, metaSchema, statements))
+	if err != nil {
+		return nil, err
+	}
+	if len(schemas.byText) == kept {
+		clear(schemas.byText)
+	}
+	schemas.byText[statements] = schema
+	return schema, nil
 }
 
-// writeFile makes a result file that appears whole or not at all. That is why
-// it needs no journal.
-func writeFile(ctx context.Context, path string, start blank, meta map[string]any, fill func(*writer)) error {
+// writeFile makes a result file that appears whole or not at all. The statements
+// create all its tables and indexes but meta, and fill must fill them all.
+func writeFile(ctx context.Context, path, statements string, meta map[string]any, fill func(*writer)) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("write %s: it is a folder or a device; give the name of a file", path)
+	}
+	schema, err := schemaOf(ctx, statements)
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
 	}
 	file, err := newDraft(filepath.Dir(path))
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
 	defer file.discard()
-	tables, err := start()
-	if err == nil {
-		_, err = file.Write(tables)
+	w := &writer{File: bulk.NewFile(ctx, file, schema)}
+	w.writeMeta(meta)
+	fill(w)
+	if err = w.Finish(); err == nil {
+		err = file.publish(path)
 	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
-	}
-	conn, err := newDatabase(file.Name(), "_journal_mode=OFF&_synchronous=OFF&_locking_mode=EXCLUSIVE&_mutex=no").Connect(ctx)
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	w := &writer{ctx: ctx, conn: conn}
-	func() {
-		defer func() { w.err = errors.Join(w.err, conn.Close()) }()
-		w.exec("BEGIN")
-		w.writeMeta(meta)
-		fill(w)
-		w.exec("COMMIT")
-	}()
-	if w.err == nil {
-		w.err = file.publish(path)
-	}
-	if w.err != nil {
-		return fmt.Errorf("write %s: %w", path, w.err)
 	}
 	return nil
 }
 
 func (w *writer) writeMeta(meta map[string]any) {
-	rows := w.insertInto("meta", "key", "value")
-	defer rows.close()
+	rows := w.Tree("meta", "key", "value")
 	for _, key := range slices.Sorted(maps.Keys(meta)) {
 		text, err := asJSON{meta[key]}.Value()
-		w.err = errors.Join(w.err, err)
-		rows.add(key, text)
-	}
-}
-
-func (w *writer) exec(statements string) {
-	if w.err == nil {
-		_, w.err = w.conn.(driver.ExecerContext).ExecContext(w.ctx, statements, nil)
-	}
-}
-
-// An inserter adds rows to a table, many to a statement.
-type inserter struct {
-	*writer
-	head, row string
-	columns   int
-	values    []driver.NamedValue
-	statement driver.Stmt
-}
-
-func (w *writer) insertInto(table string, columns ...string) *inserter {
-	return &inserter{
-		writer:  w,
-		head:    "INSERT OR FAIL INTO " + table + " (" + strings.Join(columns, ", ") + ") VALUES ",
-		row:     "(?" + strings.Repeat(",?", len(columns)-1) + ")",
-		columns: len(columns),
-	}
-}
-
-// add takes an int64, float64, string, []byte or nil for each column.
-func (in *inserter) add(values ...driver.Value) {
-	for _, value := range values {
-		in.values = append(in.values, driver.NamedValue{Ordinal: len(in.values) + 1, Value: value})
-	}
-	if len(in.values) >= valuesPerInsert {
-		in.flush()
-	}
-}
-
-func (in *inserter) flush() {
-	if in.err == nil {
-		in.err = in.ctx.Err()
-	}
-	if in.err == nil && in.statement == nil {
-		in.statement, in.err = in.conn.Prepare(in.head + in.row + strings.Repeat(","+in.row, len(in.values)/in.columns-1))
-	}
-	if in.err == nil {
-		in.err = in.insert()
-	}
-	in.values = in.values[:0]
-}
-
-// insert runs the statement as a query, for which the driver binds all values
-// in one call to C. Exec would make a call for each.
-func (in *inserter) insert() error {
-	rows, err := in.statement.(driver.StmtQueryContext).QueryContext(context.Background(), in.values)
-	if err != nil {
-		return err
-	}
-	if err = rows.Next(nil); errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return errors.Join(err, rows.Close())
-}
-
-// close adds the last rows, which need a shorter statement.
-func (in *inserter) close() {
-	in.closeStatement()
-	if len(in.values) > 0 {
-		in.flush()
-		in.closeStatement()
-	}
-}
-
-func (in *inserter) closeStatement() {
-	if in.statement != nil {
-		in.err = errors.Join(in.err, in.statement.Close())
-		in.statement = nil
+		w.Fail(err)
+		rows.Add(key, text)
 	}
 }
 
@@ -194,7 +100,7 @@ func flag(set bool) int64 {
 }
 
 // orNull turns a zero value into NULL.
-func orNull[T comparable](value T) driver.Value {
+func orNull[T comparable](value T) any {
 	var zero T
 	if value == zero {
 		return nil
