@@ -148,13 +148,14 @@ func (s *scheduler) Finished(finished *yarn.App) {
 	}
 	leaf := a.parent
 	wasFull := !s.hasRoom(backlogKey{leaf, a.User})
-	if at := leaf.placeOf(a); at == 0 {
-		leaf.apps = leaf.apps[1:]
-	} else {
-		leaf.apps = slices.Delete(leaf.apps, at, at+1)
-	}
 	a.runnable = false
 	s.count(a, -1)
+	for len(leaf.apps) > 0 && leaf.apps[0].left {
+		leaf.apps = leaf.apps[1:]
+	}
+	if len(leaf.apps) > 2*leaf.running {
+		leaf.apps = slices.DeleteFunc(leaf.apps, func(other *app) bool { return other.left })
+	}
 	for more := wasFull; more; {
 		more = s.admitOldest()
 	}

@@ -25,7 +25,9 @@ func (s *scheduler) Resized(nodes []*yarn.Node) {
 	}
 	for _, q := range s.queues {
 		for _, a := range q.apps {
-			s.account(a, yarn.Resource{})
+			if !a.left {
+				s.account(a, yarn.Resource{})
+			}
 		}
 	}
 	s.reshared, s.recounted = true, true

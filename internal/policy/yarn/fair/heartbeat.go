@@ -1,6 +1,8 @@
 package fair
 
 import (
+	"math"
+
 	"makespanner/internal/policy/yarn"
 	"makespanner/internal/sim"
 )
@@ -56,7 +58,7 @@ func (s *scheduler) offer(q *queue, node *yarn.Node, room yarn.Resource) outcome
 	room = room.Least(q.max.Minus(q.used))
 	need := unbounded
 	if q.spec.isParent {
-		for _, child := range q.waiting.members {
+		for child := range q.waiting.all {
 			if result := s.offer(child.queue, node, room); result != declined {
 				return result
 			}
@@ -70,50 +72,89 @@ func (s *scheduler) offer(q *queue, node *yarn.Node, room yarn.Resource) outcome
 }
 
 func (s *scheduler) offerToApps(leaf *queue, node *yarn.Node, room yarn.Resource, need *yarn.Resource) outcome {
-	masterRoom := room
-	if len(leaf.unstarted.members) > 0 {
-		masterRoom = room.Least(s.masterRoom(leaf))
+	a, ask := s.taker(leaf.waiting, node, room, need)
+	if len(leaf.unstarted) > 0 {
+		other, master := s.taker(leaf.unstarted, node, room.Least(s.masterRoom(leaf)), need)
+		if a == nil || other != nil && compare(&other.member, &a.member) < 0 {
+			a, ask = other, master
+		}
 	}
-	waiting, unstarted := leaf.waiting.within(room), leaf.unstarted.within(masterRoom)
-	least, leastMaster := unbounded, unbounded
-	for m := range merged(waiting, unstarted) {
-		for _, ask := range m.app.Asks {
-			limit := room
-			if ask.IsMaster {
-				limit, leastMaster = masterRoom, leastMaster.Least(ask.Size)
-			} else {
-				least = least.Least(ask.Size)
+	switch {
+	case a == nil:
+		return declined
+	case s.m.Fits(ask, node):
+		s.grant(a, ask, node)
+		return granted
+	default:
+		s.hold(&hold{app: a, ask: ask, node: node})
+		return reserved
+	}
+}
+
+// A gist is what it takes to tell that a stretch of applications declines a node.
+type gist struct {
+	least, most yarn.Resource // of their asks
+	// Of those with a reservable ask, leanest is the least use, and oldest the first start.
+	leanest yarn.Resource
+	oldest  int64
+}
+
+const noneReservable = math.MaxInt64
+
+// taker returns the line's first ask, within the room, that fits on the node or may
+// reserve it. It lowers the need to that of those which it passes.
+func (s *scheduler) taker(l line, node *yarn.Node, room yarn.Resource, need *yarn.Resource) (*app, *yarn.Ask) {
+	for _, part := range l {
+		if g := &part.gist; part.hasGist {
+			if !g.least.Within(room) {
+				continue
 			}
-			switch {
-			case !ask.Size.Within(limit):
-			case s.m.Fits(ask, node):
-				s.grant(m.app, ask, node)
-				return granted
-			case !s.mayReserve(m.app, ask):
-				*need = need.Least(ask.Size)
-			case s.m.CouldFit(ask, node):
-				s.hold(&hold{app: m.app, ask: ask, node: node})
-				return reserved
-			default:
-				*need = s.m.Minimum
+			if g.most.Within(room) && !s.m.Calculator.FitsIn(g.least, node.Free()) && !s.anyMayReserve(part) {
+				*need = need.Least(g.least)
+				continue
+			}
+		}
+		for _, m := range part.members {
+			for _, ask := range m.app.Asks {
+				switch {
+				case !ask.Size.Within(room):
+				case s.m.Fits(ask, node):
+					return m.app, ask
+				case !s.mayReserve(m.app, ask):
+					*need = need.Least(ask.Size)
+				case s.m.CouldFit(ask, node):
+					return m.app, ask
+				default:
+					*need = s.m.Minimum
+				}
+			}
+		}
+		if !part.hasGist {
+			part.gist, part.hasGist = s.gistOf(part.members), true
+		}
+	}
+	return nil, nil
+}
+
+func (s *scheduler) gistOf(apps []*member) gist {
+	g := gist{least: unbounded, leanest: unbounded, oldest: noneReservable}
+	for _, m := range apps {
+		for _, ask := range m.app.Asks {
+			if g.least, g.most = g.least.Least(ask.Size), g.most.Greatest(ask.Size); s.isReservable(m.app, ask) {
+				g.leanest, g.oldest = g.leanest.Least(m.used), min(g.oldest, m.start)
 			}
 		}
 	}
-	if len(waiting) > 0 {
-		leaf.waiting.least = least
-	}
-	if len(unstarted) > 0 {
-		leaf.unstarted.least = leastMaster
-	}
-	return declined
+	return g
 }
 
-// within returns the line's applications, unless none can fit in the room.
-func (l *line) within(room yarn.Resource) []*member {
-	if !l.least.Within(room) {
-		return nil
+// anyMayReserve errs only toward yes.
+func (s *scheduler) anyMayReserve(part *stretch) bool {
+	if part.gist.oldest == noneReservable {
+		return false
 	}
-	return l.members
+	leaf := part.members[0].parent
+	return (leaf.spec.policy != byArrival || part.gist.oldest == leaf.apps[0].start) && s.below(leaf, part.gist.leanest, leaf.appShare())
 }
 
 func (s *scheduler) grant(a *app, ask *yarn.Ask, node *yarn.Node) {

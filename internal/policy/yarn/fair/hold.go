@@ -34,11 +34,12 @@ func (n *nodeState) isReserved() bool { return len(n.holds) > 0 && !n.holds[0].p
 
 // mayReserve is for large containers of applications below their share.
 func (s *scheduler) mayReserve(a *app, ask *yarn.Ask) bool {
-	leaf := a.parent
-	if s.below(leaf, ask.Size, s.m.Step.Times(reservableSteps)) || !s.below(leaf, a.used, a.share()) {
-		return false
-	}
-	if len(a.holds)*nodesPerReservation >= len(s.nodes) {
+	return s.isReservable(a, ask) && s.below(a.parent, a.used, a.share())
+}
+
+// isReservable is the part of mayReserve that other applications have no bearing on.
+func (s *scheduler) isReservable(a *app, ask *yarn.Ask) bool {
+	if s.below(a.parent, ask.Size, s.m.Step.Times(reservableSteps)) || len(a.holds)*nodesPerReservation >= len(s.nodes) {
 		return false
 	}
 	reservations, preempting := a.holdsFor(ask)
@@ -71,6 +72,7 @@ func (s *scheduler) drop(h *hold) {
 }
 
 func (s *scheduler) countHold(h *hold, change yarn.Resource) {
+	h.app.changed()
 	if h.preempting {
 		h.app.promised, h.app.parent.promised = h.app.promised.Plus(change), h.app.parent.promised.Plus(change)
 		return

@@ -3,7 +3,6 @@ package fair
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"makespanner/internal/policy/yarn"
@@ -22,8 +21,9 @@ type member struct {
 	// demand is what is used or asked for, up to a queue's maximum.
 	used, demand yarn.Resource
 
-	line *line // that it stands in, if any
-	rank rank  // as of when it joined
+	line    *line    // that it stands in, if any
+	stretch *stretch // of that line
+	rank    rank     // as of when it joined
 	hunger
 }
 
@@ -88,45 +88,4 @@ func compare(a, b *member) int {
 		return cmp.Compare(a.start, b.start)
 	}
 	return strings.Compare(a.name, b.name)
-}
-
-// A line is the members that ask for something, in the order of serving. A grant
-// moves one member; nothing is ever sorted.
-type line struct {
-	members []*member
-	// least is no larger than anything that a line of applications asks for.
-	least yarn.Resource
-}
-
-// stand puts the member in its place in a line, or in none.
-func (m *member) stand(in *line, r rank) {
-	if m.line == in && m.rank == r {
-		return
-	}
-	if old := m.line; old != nil {
-		if at, _ := slices.BinarySearchFunc(old.members, m, compare); at == 0 && old != in {
-			old.members = old.members[1:]
-		} else {
-			old.members = slices.Delete(old.members, at, at+1)
-		}
-	}
-	if m.line, m.rank = in, r; in != nil {
-		at, _ := slices.BinarySearchFunc(in.members, m, compare)
-		in.members = slices.Insert(in.members, at, m)
-	}
-}
-
-// merged yields the members of two lines in order. Neither may change meanwhile.
-func merged(a, b []*member) func(yield func(*member) bool) {
-	return func(yield func(*member) bool) {
-		for len(a)+len(b) > 0 {
-			if len(a) == 0 || len(b) > 0 && compare(b[0], a[0]) < 0 {
-				a, b = b, a
-			}
-			if !yield(a[0]) {
-				return
-			}
-			a = a[1:]
-		}
-	}
 }

@@ -45,7 +45,7 @@ type queue struct {
 	spec     *queueSpec
 	index    int32
 	children []*queue
-	apps     []*app // a leaf's runnable ones, oldest first
+	apps     []*app // a leaf's runnable ones, oldest first, and after the first some that have left
 	running  int    // runnable applications, in or below it
 
 	max               yarn.Resource
@@ -115,9 +115,6 @@ func (s *scheduler) Asked(ask *yarn.Ask, change int32) {
 		s.trimHolds(a, ask)
 	}
 	s.account(a, ask.Size.Times(int64(change)))
-	if change > 0 && a.line != nil {
-		a.line.least = a.line.least.Least(ask.Size)
-	}
 }
 
 func (s *scheduler) Released(c *yarn.Container) {
@@ -140,14 +137,6 @@ func (s *scheduler) account(a *app, asked yarn.Resource) {
 		if in = &a.parent.waiting; a.Asks[0].IsMaster {
 			in = &a.parent.unstarted
 		}
-		if len(in.members) == 0 {
-			in.least = unbounded
-		}
-		if in != a.line {
-			for _, ask := range a.Asks {
-				in.least = in.least.Least(ask.Size)
-			}
-		}
 	}
 	a.stand(in, a.parent.spec.policy.rank(&a.member, s.m.Total))
 	s.touch(a)
@@ -166,7 +155,7 @@ func (s *scheduler) account(a *app, asked yarn.Resource) {
 	}
 }
 
-func (q *queue) asks() bool { return len(q.waiting.members)+len(q.unstarted.members) > 0 }
+func (q *queue) asks() bool { return len(q.waiting)+len(q.unstarted) > 0 }
 
 func (s *scheduler) Tick() sim.Time {
 	s.tick++

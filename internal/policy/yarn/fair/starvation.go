@@ -113,7 +113,7 @@ func (s *scheduler) watchShares(q *queue) {
 		s.watchMember(&first.member)
 	} else if share := q.appShare(); share != q.watchedShare {
 		q.watchedShare = share
-		for m := range merged(q.waiting.members, q.unstarted.members) {
+		for m := range merged(q.waiting, q.unstarted) {
 			s.watchMember(m)
 		}
 	}

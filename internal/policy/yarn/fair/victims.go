@@ -47,7 +47,7 @@ func (v *victimSearch) feed(m *member) {
 		v.feedApp(m.app, lack)
 		return
 	}
-	for m := range merged(m.queue.waiting.members, m.queue.unstarted.members) {
+	for m := range merged(m.queue.waiting, m.queue.unstarted) {
 		if lack = v.feedApp(m.app, lack); lack < v.m.Minimum.Memory {
 			return
 		}
