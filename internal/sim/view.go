@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"iter"
 	"slices"
 )
@@ -22,6 +23,9 @@ type Slice struct {
 
 // Now returns the clock.
 func (v *View) Now() Time { return v.e.now }
+
+// Context is the run's, for a policy that thinks for long before its first round.
+func (v *View) Context() context.Context { return v.e.ctx }
 
 // Detailed says whether a Reporter's report is wanted.
 func (v *View) Detailed() bool { return v.e.detailed }

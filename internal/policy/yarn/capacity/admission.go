@@ -17,7 +17,7 @@ func (s *Scheduler) admit(a *app) error {
 		return fmt.Errorf("queue %s is stopped", q.path)
 	case s.present >= s.config.maxApps:
 		return fmt.Errorf("the cluster already has its maximum-applications, %d", s.config.maxApps)
-	case int64(len(q.apps)) >= q.appLimit:
+	case int64(q.present) >= q.appLimit:
 		return fmt.Errorf("queue %s already has its maximum-applications, %d", q.path, q.appLimit)
 	case q.appLimitOfUser == 0 || u != nil && int64(u.apps) >= q.appLimitOfUser:
 		return fmt.Errorf("its user already has the %d applications that queue %s allows each", q.appLimitOfUser, q.path)

@@ -58,7 +58,7 @@ func (s *Scheduler) join(a *app, q *queue) {
 		}
 		q.users[a.User], q.weight = a.user, q.weight+a.user.weight
 	}
-	q.apps = with(q.apps, a, compareFIFO)
+	q.joined, q.present = append(q.joined, a), q.present+1
 	s.recount(q, a.user, 1, 0, 0)
 	s.carry(a, 1)
 	switch {
@@ -98,11 +98,25 @@ func (s *Scheduler) leave(a *app) {
 		s.recount(q, a.user, 0, -1, 0)
 	}
 	s.carry(a, -1)
-	q.apps = without(q.apps, a, compareFIFO)
 	if s.recount(q, a.user, -1, 0, 0); a.user.apps == 0 {
 		delete(q.users, a.User)
 		q.weight -= a.user.weight
 	}
+	if a.queue, q.present = nil, q.present-1; len(q.joined) > 2*q.present {
+		q.prune()
+	}
+}
+
+// prune forgets the applications that have left the leaf.
+func (q *queue) prune() {
+	q.joined = slices.DeleteFunc(q.joined, func(a *app) bool { return a.queue != q })
+}
+
+// apps returns a leaf's applications in fifo order, which is seldom needed.
+func (q *queue) apps() []*app {
+	q.prune()
+	slices.SortFunc(q.joined, compareFIFO)
+	return q.joined
 }
 
 // carry adds an application's containers and requests to its queue's, or takes them away.
@@ -120,12 +134,13 @@ func (s *Scheduler) carry(a *app, sign int64) {
 // Finished implements yarn.Scheduler.
 func (s *Scheduler) Finished(finished *yarn.App) {
 	a := s.apps[finished.Job]
+	q := a.queue
 	s.leave(a)
 	s.apps[a.Job] = nil
 	s.present--
 	s.releaseHeld()
 	if s.config.root != nil || a.Master != (yarn.Resource{}) {
-		s.activate(a.queue)
+		s.activate(q)
 	}
 }
 

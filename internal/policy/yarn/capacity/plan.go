@@ -56,6 +56,9 @@ func (s *Scheduler) startPlanner() {
 	p := &planner{s: s, plans: map[*queue]*plan{}, byName: map[string]*booking{}}
 	var planned []yarn.Planned
 	for _, request := range s.config.Requests {
+		if s.m.View().Context().Err() != nil {
+			break // and the engine stops after its first round
+		}
 		b, fate := &booking{name: request.Name}, yarn.Planned{Name: request.Name, User: request.User, Queue: request.Queue}
 		if b.plan, b.refusal = p.planOf(request.Queue); b.refusal == nil {
 			fate.Queue = b.plan.queue.path
@@ -187,7 +190,7 @@ func (p *planner) divide(plan *plan) {
 // expire moves a booking's applications to the default child, and removes its leaf.
 func (p *planner) expire(b *booking) {
 	q, parent := b.queue, b.plan.queue
-	for _, a := range slices.Clone(q.apps) {
+	for _, a := range slices.Clone(q.apps()) {
 		p.s.leave(a)
 		p.s.join(a, b.plan.rest)
 	}

@@ -156,7 +156,7 @@ func (o *monitor) candidates(q *queue) iter.Seq[preemption.Candidate[victim]] {
 			}
 			return true
 		}
-		apps := q.apps
+		apps := q.apps()
 		if q.fair {
 			apps = slices.SortedFunc(slices.Values(apps), compareApps)
 		}

@@ -19,7 +19,8 @@ type queue struct {
 
 	// The rest is a leaf's.
 	users          map[string]*user // those with applications
-	apps           []*app           // in fifo order
+	joined         []*app           // its applications, and some that have left
+	present        int              // how many have not
 	inactive       []*app           // those whose masters are over a limit, in fifo order
 	activeUsers    int
 	activeWeight   float64

@@ -75,7 +75,7 @@ func figures(s *Scheduler, q *queue) map[string]any {
 	}
 	return map[string]any{
 		"partitions": partitions, "max_applications": q.appLimit, "max_applications_per_user": q.appLimitOfUser,
-		"active_apps": len(q.apps) - len(q.inactive), "pending_apps": len(q.inactive),
+		"active_apps": q.present - len(q.inactive), "pending_apps": len(q.inactive),
 		"minimum_user_limit_percent": q.userPercent, "user_limit_factor": q.userFactor,
 		"state": map[bool]string{false: "RUNNING", true: "STOPPED"}[q.stopped], "ordering_policy": map[bool]string{false: "fifo", true: "fair"}[q.fair],
 	}

@@ -3,6 +3,7 @@ package reservation
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"makespanner/internal/policy/yarn"
@@ -128,6 +129,7 @@ type agent struct {
 	*Plan
 	quota        yarn.Resource
 	held, placed profile // by the request's user before it, and for it so far
+	near         [3]int  // where committed, held and placed were last read
 }
 
 // placeStage puts as many gangs as fit into a window of the stage's duration, then
@@ -148,18 +150,17 @@ func (a *agent) placeStage(stage Stage, from, deadline sim.Time) (end sim.Time, 
 }
 
 // tightest returns how many gangs fit throughout a window, and the end of the last
-// stretch in which no more would.
+// stretch in which no more would. It looks from the window's end, as a stretch with
+// room for none makes those before it irrelevant.
 func (a *agent) tightest(gang yarn.Resource, from, to sim.Time) (gangs int64, until sim.Time) {
-	for at := from; at < to; {
-		committed, committedUntil := a.committed.at(at)
-		held, heldUntil := a.held.at(at)
-		placed, placedUntil := a.placed.at(at)
-		free := a.total.Minus(committed).Least(a.quota.Minus(held)).Minus(placed)
-		next := min(committedUntil, heldUntil, placedUntil)
-		if fit := a.sizing.Calculator.Containers(free, gang); at == from || fit <= gangs {
-			gangs, until = fit, next
+	gangs = math.MaxInt64
+	for at := to - 1; at >= from && gangs > 0; {
+		committed, held, placed := a.committed.at(at, &a.near[0]), a.held.at(at, &a.near[1]), a.placed.at(at, &a.near[2])
+		free := a.total.Minus(committed.Amount).Least(a.quota.Minus(held.Amount)).Minus(placed.Amount)
+		if fit := a.sizing.Calculator.Containers(free, gang); fit < gangs {
+			gangs, until = fit, min(committed.To, held.To, placed.To)
 		}
-		at = next
+		at = max(committed.From, held.From, placed.From) - 1
 	}
 	return gangs, until
 }

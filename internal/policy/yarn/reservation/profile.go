@@ -29,13 +29,34 @@ func (p profile) before(i int) yarn.Resource {
 	return p[i-1].amount
 }
 
-// at returns the amount at a time, and when it next changes.
-func (p profile) at(at sim.Time) (amount yarn.Resource, until sim.Time) {
-	i := p.after(at)
-	if i == len(p) {
-		return yarn.Resource{}, sim.Never
+// seek is after, for a time close to that of a known place.
+func (p profile) seek(at sim.Time, near int) int {
+	const walk = 16
+	i := min(near, len(p))
+	for range walk {
+		switch {
+		case i < len(p) && p[i].from <= at:
+			i++
+		case i > 0 && p[i-1].from > at:
+			i--
+		default:
+			return i
+		}
 	}
-	return p.before(i), p[i].from
+	return p.after(at)
+}
+
+// at returns the stretch around a time. It looks near a place, which it moves there.
+func (p profile) at(at sim.Time, near *int) yarn.Block {
+	*near = p.seek(at, *near)
+	block := yarn.Block{From: -sim.Never, To: sim.Never, Amount: p.before(*near)}
+	if *near > 0 {
+		block.From = p[*near-1].from
+	}
+	if *near < len(p) {
+		block.To = p[*near].from
+	}
+	return block
 }
 
 func (p *profile) add(block yarn.Block) {
@@ -82,17 +103,18 @@ func (p profile) area(part func(yarn.Resource) int64, window, from, to sim.Time)
 	for i := 1; i < len(p); i++ {
 		sums[i] = sums[i-1] + over(i-1, p[i].from)
 	}
-	upTo := func(at sim.Time) float64 {
-		if i := p.after(at) - 1; i >= 0 {
-			return sums[i] + over(i, at)
+	upTo := func(at sim.Time, near *int) float64 {
+		if *near = p.seek(at, *near); *near > 0 {
+			return sums[*near-1] + over(*near-1, at)
 		}
 		return 0
 	}
 	// The fullest window begins or ends where the amount changes.
-	for _, level := range p {
-		for _, start := range [...]sim.Time{level.from, level.from - window} {
-			if start >= from-window && start <= to {
-				most = max(most, upTo(start+window)-upTo(start))
+	for _, back := range [...]sim.Time{0, window} {
+		var first, last int
+		for _, level := range p {
+			if start := level.from - back; start >= from-window && start <= to {
+				most = max(most, upTo(start+window, &last)-upTo(start, &first))
 			}
 		}
 	}
