@@ -103,7 +103,7 @@ func (a *audit) run(p *sim.Problem, result *sim.Result) (*schedule, bound.Bound,
 
 	lower := bound.Simple(p, lengths)
 	if len(a.placements) > 0 && a.makespan() > lower.Makespan {
-		preemptive := slices.ContainsFunc(a.placements, func(placed sim.Placement) bool { return a.keepsWork(placed.Ending) })
+		preemptive := a.interrupted && slices.ContainsFunc(a.placements, func(placed sim.Placement) bool { return a.keepsWork(placed.Ending) })
 		lower = bound.Tighten(lower, p, lengths, preemptive)
 	}
 	if len(a.placements) > 0 && a.makespan() < lower.Makespan {
@@ -117,19 +117,19 @@ func (a *audit) run(p *sim.Problem, result *sim.Result) (*schedule, bound.Bound,
 
 // wellFormed returns the placements that refer to things that exist.
 func (a *audit) wellFormed(p *sim.Problem, placements []sim.Placement) []sim.Placement {
-	malformed := func(placed sim.Placement) bool {
+	malformed := func(placed *sim.Placement) bool {
 		return placed.Task < 0 || int(placed.Task) >= len(p.Tasks) || placed.Node < 0 || int(placed.Node) >= len(p.Nodes) ||
 			placed.Instance < 0 || placed.Instance >= p.Tasks[placed.Task].Instances || placed.Slots < 1
 	}
-	for i, placed := range placements {
-		if malformed(placed) {
+	for i := range placements {
+		if malformed(&placements[i]) {
 			a.fail(CheckPresence, "placement %d names a task, instance or node that does not exist, or no slots", i+1)
 		}
 	}
 	if a.failed.Total == 0 {
 		return placements
 	}
-	return slices.DeleteFunc(slices.Clone(placements), malformed)
+	return slices.DeleteFunc(slices.Clone(placements), func(placed sim.Placement) bool { return malformed(&placed) })
 }
 
 // checkTask returns the outcome that the task's placements amount to.

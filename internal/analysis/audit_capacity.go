@@ -1,11 +1,11 @@
 package analysis
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
 )
 
 // A ledger follows what is held on every node as a schedule is replayed.
@@ -21,42 +21,42 @@ type device struct {
 	number int32
 }
 
-type moment struct {
-	at        sim.Time
-	placement int32
-	lasts     bool
+// lasts says that the placement takes some time.
+func lasts(placed *sim.Placement) bool { return placed.End > placed.Start }
+
+// sortByTime fills in byStart and byEnd.
+func (s *schedule) sortByTime() {
+	times, allLast := make([]sim.Time, len(s.placements)), true
+	for i := range s.placements {
+		times[i], allLast = s.placements[i].Start, allLast && lasts(&s.placements[i])
+	}
+	s.byStart = index.Order(times)
+	for i := range s.placements {
+		times[i] = s.placements[i].End
+	}
+	if s.byEnd = index.Order(times); !allLast {
+		s.byEnd = slices.DeleteFunc(s.byEnd, func(i int32) bool { return !lasts(&s.placements[i]) })
+	}
 }
 
 // checkCapacity replays starts and ends in order. At one instant, ends come
 // first, then each placement of no length by itself, then the other starts.
 func (a *audit) checkCapacity() {
-	starts := make([]moment, 0, len(a.placements))
-	ends := make([]moment, 0, len(a.placements))
-	for i := range a.placements {
-		placed := &a.placements[i]
-		starts = append(starts, moment{placed.Start, int32(i), placed.End > placed.Start})
-		if placed.End > placed.Start {
-			ends = append(ends, moment{at: placed.End, placement: int32(i)})
-		}
-	}
-	byTime := func(a, b moment) int { return cmp.Compare(a.at, b.at) }
-	slices.SortFunc(starts, byTime)
-	slices.SortFunc(ends, byTime)
-	a.byStart, a.byEnd = starts, ends
-
+	a.sortByTime()
+	placements, starts, ends := a.placements, a.byStart, a.byEnd
 	l := ledger{a, make([]sim.Amount, len(a.Nodes)*len(a.Resources)), make([]sim.Amount, len(a.Nodes)), map[device]sim.Amount{}}
 	for len(starts) > 0 {
-		now, together := starts[0].at, 1
-		for together < len(starts) && starts[together].at == now {
+		now, together := placements[starts[0]].Start, 1
+		for together < len(starts) && placements[starts[together]].Start == now {
 			together++
 		}
-		for ; len(ends) > 0 && ends[0].at <= now; ends = ends[1:] {
-			l.add(&a.placements[ends[0].placement], -1)
+		for ; len(ends) > 0 && placements[ends[0]].End <= now; ends = ends[1:] {
+			l.add(&placements[ends[0]], -1)
 		}
 		for _, lasting := range [...]bool{false, true} {
 			for _, start := range starts[:together] {
-				if start.lasts == lasting {
-					l.admit(&a.placements[start.placement])
+				if placed := &placements[start]; lasts(placed) == lasting {
+					l.admit(placed)
 				}
 			}
 		}
@@ -67,7 +67,7 @@ func (a *audit) checkCapacity() {
 func (l *ledger) admit(placed *sim.Placement) {
 	l.add(placed, 1)
 	l.checkNode(placed)
-	if placed.End <= placed.Start {
+	if !lasts(placed) {
 		l.add(placed, -1)
 	}
 }

@@ -1,10 +1,8 @@
 package analysis
 
 import (
-	"cmp"
-	"slices"
-
 	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
 )
 
 // wholeShare is all of a resource. Shares are integers so that their sums do not
@@ -44,28 +42,32 @@ func (s *schedule) fairness() *float64 {
 		return nil
 	}
 	w := shareSweep{schedule: s, held: make([]sim.Amount, users*len(s.Resources)), shares: make([]int64, users), pending: make([]int32, users)}
-	readies, starts, ends := s.readies(), s.byStart, s.byEnd
-	first := func(moments []moment) sim.Time {
-		if len(moments) == 0 {
-			return sim.Never
-		}
-		return moments[0].at
-	}
+	readyTimes := s.readyTimes()
+	readies, starts, ends := index.Order(readyTimes), s.byStart, s.byEnd
 	for len(starts)+len(ends) > 0 {
-		switch w.advance(min(first(readies), first(starts), first(ends))); w.now {
-		case first(readies):
-			task := s.placements[readies[0].placement].Task
+		now := sim.Never
+		if len(readies) > 0 {
+			now = readyTimes[readies[0]]
+		}
+		if len(starts) > 0 {
+			now = min(now, s.placements[starts[0]].Start)
+		}
+		if len(ends) > 0 {
+			now = min(now, s.placements[ends[0]].End)
+		}
+		w.advance(now)
+		for ; len(readies) > 0 && readyTimes[readies[0]] == now; readies = readies[1:] {
+			task := sim.TaskID(readies[0])
 			w.expect(s.userOf(task), s.placementCount(task))
-			readies = readies[1:]
-		case first(ends):
-			w.end(&s.placements[ends[0].placement])
-			ends = ends[1:]
-		default:
-			placed := &s.placements[starts[0].placement]
-			if w.hold(placed, 1); !starts[0].lasts {
+		}
+		for ; len(ends) > 0 && s.placements[ends[0]].End == now; ends = ends[1:] {
+			w.end(&s.placements[ends[0]])
+		}
+		for ; len(starts) > 0 && s.placements[starts[0]].Start == now; starts = starts[1:] {
+			placed := &s.placements[starts[0]]
+			if w.hold(placed, 1); !lasts(placed) {
 				w.end(placed)
 			}
-			starts = starts[1:]
 		}
 	}
 	if w.contested == 0 {
@@ -74,17 +76,16 @@ func (s *schedule) fairness() *float64 {
 	return new(min(w.area/float64(w.contested), 1))
 }
 
-// readies returns in order when each task that ran became ready, with its first placement.
-func (s *schedule) readies() []moment {
-	readies := make([]moment, 0, len(s.Tasks))
+// readyTimes returns when each task became ready, or Never if it did not run.
+func (s *schedule) readyTimes() []sim.Time {
+	times := make([]sim.Time, len(s.Tasks))
 	for task := range sim.TaskID(len(s.Tasks)) {
-		if s.ran(task) {
+		if times[task] = sim.Never; s.ran(task) {
 			first := s.order[s.starts[s.firsts[task]]]
-			readies = append(readies, moment{at: min(s.ready(task), s.placements[first].Start), placement: first})
+			times[task] = min(s.ready(task), s.placements[first].Start)
 		}
 	}
-	slices.SortFunc(readies, func(a, b moment) int { return cmp.Compare(a.at, b.at) })
-	return readies
+	return times
 }
 
 func (s *schedule) placementCount(task sim.TaskID) int32 {
@@ -93,8 +94,8 @@ func (s *schedule) placementCount(task sim.TaskID) int32 {
 
 func (w *shareSweep) advance(to sim.Time) {
 	if to > w.now && w.active >= 2 && w.squares > 0 {
-		index := float64(w.sum) * float64(w.sum) / (float64(w.active) * float64(w.squares))
-		w.area += float64(index * float64(to-w.now))
+		jain := float64(w.sum) * float64(w.sum) / (float64(w.active) * float64(w.squares))
+		w.area += float64(jain * float64(to-w.now))
 		w.contested += to - w.now
 	}
 	w.now = to

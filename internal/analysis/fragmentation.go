@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
 )
 
 // maxTypicalShapes bounds the cost of a sample.
@@ -13,6 +14,7 @@ const maxTypicalShapes = 32
 // A typicalShape is one of the commonest, with its number of instances.
 type typicalShape struct {
 	shape     sim.ShapeID
+	demand    sim.Vector
 	instances int64
 }
 
@@ -30,8 +32,11 @@ func (s *schedule) fragmented() int {
 // that the scheduler does not enforce.
 func (s *schedule) fragmentation() []float64 {
 	resource := s.fragmented()
+	if len(s.Nodes) == 1 && !s.Demands(sim.GPU) {
+		return nil
+	}
 	typical := s.typicalShapes(resource)
-	split := slices.ContainsFunc(typical, func(t typicalShape) bool { return s.Demand(t.shape)[sim.GPU]%sim.Unit > 0 })
+	split := slices.ContainsFunc(typical, func(t typicalShape) bool { return t.demand[sim.GPU]%sim.Unit > 0 })
 	if len(typical) == 0 || s.Classes[0].Capacity[resource] == sim.Unlimited || len(s.Nodes) == 1 && !split || s.makespan() <= 0 {
 		return nil
 	}
@@ -42,64 +47,71 @@ func (s *schedule) fragmentation() []float64 {
 			spaces[node] = sim.NewSpace(class.Capacity)
 		}
 		byClass[c] = slices.DeleteFunc(slices.Clone(typical), func(t typicalShape) bool {
-			return !class.Accepts(s.Shapes[t.shape].Labels) || spaces[class.Nodes[0]].Room(s.Demand(t.shape)) == 0
+			return !class.Accepts(s.Shapes[t.shape].Labels) || !spaces[class.Nodes[0]].Fits(t.demand)
 		})
 	}
 
 	// Only nodes that have changed since the last sample are measured again.
 	var changed []sim.NodeID
 	isChanged, fragments := make([]bool, len(s.Nodes)), make([]sim.Amount, len(s.Nodes))
-	replay := func(moments []moment, until sim.Time, sign int32) []moment {
-		for ; len(moments) > 0 && moments[0].at <= until; moments = moments[1:] {
-			if placed := &s.placements[moments[0].placement]; placed.End > placed.Start {
-				spaces[placed.Node].Take(s.Demand(s.Tasks[placed.Task].Shape), sim.Slice{Slots: sign * placed.Slots, Device: placed.Device})
-				if !isChanged[placed.Node] {
-					isChanged[placed.Node], changed = true, append(changed, placed.Node)
-				}
-			}
+	take := func(placed *sim.Placement, sign int32) {
+		spaces[placed.Node].Take(s.Demand(s.Tasks[placed.Task].Shape), sim.Slice{Slots: sign * placed.Slots, Device: placed.Device})
+		if !isChanged[placed.Node] {
+			isChanged[placed.Node], changed = true, append(changed, placed.Node)
 		}
-		return moments
 	}
 	var total sim.Amount
-	samples, starts, ends, from, span := make([]float64, intervals), s.byStart, s.byEnd, s.FirstSubmit(), s.makespan()
+	samples, starts, ends, before := make([]float64, intervals), s.byStart, s.byEnd, -sim.Never
 	for i := range samples {
-		at := from + sim.Time(float64(span)*float64(2*i+1)/(2*intervals))
-		starts, ends = replay(starts, at, 1), replay(ends, at, -1)
+		at := s.from + sim.Time(float64(s.makespan())*float64(2*i+1)/(2*intervals))
+		// What both starts and ends between two samples is seen by neither.
+		for ; len(starts) > 0 && s.placements[starts[0]].Start <= at; starts = starts[1:] {
+			if placed := &s.placements[starts[0]]; placed.End > at {
+				take(placed, 1)
+			}
+		}
+		for ; len(ends) > 0 && s.placements[ends[0]].End <= at; ends = ends[1:] {
+			if placed := &s.placements[ends[0]]; placed.Start <= before {
+				take(placed, -1)
+			}
+		}
 		for _, node := range changed {
-			fragment := s.fragmentOf(&spaces[node], resource, byClass[s.Nodes[node].Class])
+			fragment := fragmentOf(&spaces[node], resource, byClass[s.Nodes[node].Class])
 			total, fragments[node], isChanged[node] = total+fragment-fragments[node], fragment, false
 		}
-		changed, samples[i] = changed[:0], float64(total)/float64(s.Capacity[resource])
+		changed, before, samples[i] = changed[:0], at, float64(total)/float64(s.Capacity[resource])
 	}
 	return samples
 }
 
 // typicalShapes returns the commonest shapes that ran and ask for the resource.
 func (s *schedule) typicalShapes(resource int) []typicalShape {
-	shapes := make([]typicalShape, len(s.Shapes))
-	for id := range s.Tasks {
-		if task := &s.Tasks[id]; s.ran(sim.TaskID(id)) && s.Demand(task.Shape)[resource] > 0 {
-			shapes[task.Shape] = typicalShape{task.Shape, shapes[task.Shape].instances + int64(task.Instances)}
+	ranks := make([]int64, len(s.Shapes)) // minus the count, to put the commonest first
+	for id := range sim.TaskID(len(s.Tasks)) {
+		if task := &s.Tasks[id]; s.ran(id) && s.Demand(task.Shape)[resource] > 0 {
+			ranks[task.Shape] -= int64(task.Instances)
 		}
 	}
-	shapes = slices.DeleteFunc(shapes, func(t typicalShape) bool { return t.instances == 0 })
-	slices.SortFunc(shapes, func(a, b typicalShape) int {
-		return cmp.Or(cmp.Compare(b.instances, a.instances), int(a.shape-b.shape))
-	})
-	return shapes[:min(len(shapes), maxTypicalShapes)]
+	var typical []typicalShape
+	for _, shape := range index.Order(ranks)[:min(len(ranks), maxTypicalShapes)] {
+		if id := sim.ShapeID(shape); ranks[id] < 0 {
+			typical = append(typical, typicalShape{id, s.Demand(id), -ranks[id]})
+		}
+	}
+	return typical
 }
 
 // fragmentOf returns what a task cannot use of the node's free resource, on
 // average: all of it if a slot does not fit, else what is left of GPUs too full for it.
-func (s *schedule) fragmentOf(space *sim.Space, resource int, typical []typicalShape) sim.Amount {
+func fragmentOf(space *sim.Space, resource int, typical []typicalShape) sim.Amount {
 	free := space.Free()[resource]
 	if free == 0 || len(typical) == 0 {
 		return 0
 	}
 	var sum, instances float64
 	for _, t := range typical {
-		unusable, demand := free, s.Demand(t.shape)
-		if space.Room(demand) > 0 {
+		unusable, demand := free, t.demand
+		if space.Fits(demand) {
 			unusable = 0
 			for _, left := range space.SharedGPUs() {
 				if left < cmp.Or(demand[sim.GPU]%sim.Unit, sim.Unit) {

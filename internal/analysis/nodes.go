@@ -10,7 +10,8 @@ import (
 // checkNodeStates makes sure that work starts only on running nodes, goes on only
 // while they are up, and is lost only when one goes down.
 func (a *audit) checkNodeStates(changes []sim.NodeChange) {
-	if a.Churn == nil && !slices.ContainsFunc(a.placements, func(placed sim.Placement) bool { return placed.Ending == sim.Lost }) {
+	isLost := func(placed sim.Placement) bool { return placed.Ending == sim.Lost }
+	if a.Churn == nil && (!a.interrupted || !slices.ContainsFunc(a.placements, isLost)) {
 		return
 	}
 	byNode := make([][]sim.NodeChange, len(a.Nodes))
@@ -56,7 +57,7 @@ func (a *audit) checkStay(placed *sim.Placement, history []sim.NodeChange) bool 
 // meanCapacity is the capacity of the nodes that were up, averaged over the makespan.
 func (s *schedule) meanCapacity(resource int, changes []sim.NodeChange) float64 {
 	mean, makespan := float64(s.Capacity[resource]), s.makespan()
-	down, end := map[sim.NodeID]bool{}, s.FirstSubmit()+makespan
+	down, end := map[sim.NodeID]bool{}, s.until
 	for _, change := range changes {
 		if change.At >= end || down[change.Node] != change.State.Up() {
 			continue

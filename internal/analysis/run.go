@@ -72,11 +72,15 @@ func measure(s *schedule, result *sim.Result, lower *bound.Bound) *Run {
 
 func (r *Run) measureJobs() {
 	summary := &r.Summary
-	completions := r.completionTimes()
-	waits, slowdowns := r.waitsAndSlowdowns()
-	summary.MeanJCT, summary.MeanWait, summary.MeanBoundedSlowdown = mean(completions), mean(waits), mean(slowdowns)
-	summary.P95JCT, summary.P95Wait, summary.MaxWait = percentile(completions, 95), percentile(waits, 95), percentile(waits, 100)
+	samples := r.completionTimes(r.roomForSamples())
+	summary.MeanJCT, summary.P95JCT = mean(samples), percentile(samples, 95)
+	samples = r.overInstances(samples, waitInSeconds)
+	summary.MeanWait, summary.P95Wait, summary.MaxWait = mean(samples), percentile(samples, 95), percentile(samples, 100)
+	summary.MeanBoundedSlowdown = mean(r.overInstances(samples, boundedSlowdown))
 }
+
+// roomForSamples holds a figure for every instance. One list serves for each figure in turn.
+func (r *Run) roomForSamples() []float64 { return make([]float64, 0, len(r.schedule.starts)) }
 
 // Jobs returns how each job fared, by JobID.
 func (r *Run) Jobs() []JobResult {
@@ -105,8 +109,11 @@ func (r *Run) Jobs() []JobResult {
 
 // Distributions returns the spread of completion times, waits and slowdowns.
 func (r *Run) Distributions() Distributions {
-	waits, slowdowns := r.waitsAndSlowdowns()
-	return Distributions{JCT: NewCDF(r.completionTimes()), Wait: NewCDF(waits), Slowdown: NewCDF(slowdowns)}
+	samples := r.roomForSamples()
+	return Distributions{
+		JCT: NewCDF(r.completionTimes(samples)), Wait: NewCDF(r.overInstances(samples, waitInSeconds)),
+		Slowdown: NewCDF(r.overInstances(samples, boundedSlowdown)),
+	}
 }
 
 func (r *Run) countOutcomes() {
@@ -167,10 +174,10 @@ func (r *Run) measureUsage(makespan sim.Time) {
 	}
 }
 
-// completionTimes returns the JCT of each measured job whose tasks all ran.
-func (r *Run) completionTimes() []float64 {
+// completionTimes refills times with the JCT of each measured job whose tasks all ran.
+func (r *Run) completionTimes(times []float64) []float64 {
 	s := r.schedule
-	times := make([]float64, 0, len(s.Jobs))
+	times = times[:0]
 	for job := range sim.JobID(len(s.Jobs)) {
 		if time, complete := s.completionTime(job); complete && r.measures(job) {
 			times = append(times, time.Seconds())
@@ -194,19 +201,18 @@ func boundedSlowdown(wait, run sim.Time) float64 {
 	return max(1, float64(wait+run)/float64(max(run, slowdownFloor)))
 }
 
-func (r *Run) waitsAndSlowdowns() (waits, slowdowns []float64) {
+func waitInSeconds(wait, _ sim.Time) float64 { return wait.Seconds() }
+
+// overInstances refills samples with a figure of each instance of the measured jobs.
+func (r *Run) overInstances(samples []float64, figure func(wait, run sim.Time) float64) []float64 {
 	s := r.schedule
-	waits, slowdowns = make([]float64, 0, len(s.starts)), make([]float64, 0, len(s.starts))
+	samples = samples[:0]
 	for task := range sim.TaskID(len(s.Tasks)) {
-		if !r.measures(s.Tasks[task].Job) {
-			continue
+		if r.measures(s.Tasks[task].Job) {
+			s.eachInstance(task, func(_, wait, run sim.Time) { samples = append(samples, figure(wait, run)) })
 		}
-		s.eachInstance(task, func(_, wait, run sim.Time) {
-			waits = append(waits, wait.Seconds())
-			slowdowns = append(slowdowns, boundedSlowdown(wait, run))
-		})
 	}
-	return waits, slowdowns
+	return samples
 }
 
 // eachInstance visits the instances of a task that ran. One that a log starts
@@ -218,10 +224,14 @@ func (s *schedule) eachInstance(task sim.TaskID, visit func(start, wait, run sim
 	ready := s.ready(task)
 	for instance := range s.Tasks[task].Instances {
 		own := s.of(task, instance)
-		var run sim.Time
-		for attempt := range s.attempts(own) {
-			run += s.placements[attempt[0]].End - s.placements[attempt[0]].Start
+		first := &s.placements[own[0]]
+		run := first.End - first.Start
+		if s.interrupted {
+			run = 0
+			for attempt := range s.attempts(own) {
+				run += s.placements[attempt[0]].End - s.placements[attempt[0]].Start
+			}
 		}
-		visit(s.placements[own[0]].Start, max(0, s.placements[own[len(own)-1]].End-ready-run), run)
+		visit(first.Start, max(0, s.placements[own[len(own)-1]].End-ready-run), run)
 	}
 }

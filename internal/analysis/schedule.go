@@ -11,21 +11,23 @@ import (
 // A schedule is placements arranged by task and instance.
 type schedule struct {
 	*sim.Problem
-	placements []sim.Placement
-	firsts     []int32       // by task: the number of its instance 0 among all instances
-	starts     []int32       // by instance: where its placements begin in order
-	order      []int32       // indexes placements; by instance, then attempt, node and device
-	outcomes   []sim.Outcome // nil if no task was given up on
-	ends       []sim.Time    // by task: its last end
-	// The audit sorts the placements' starts, and the ends of those that last.
-	byStart, byEnd []moment
+	placements  []sim.Placement
+	firsts      []int32       // by task: the number of its instance 0 among all instances
+	starts      []int32       // by instance: where its placements begin in order
+	order       []int32       // indexes placements; by instance, then attempt, node and device
+	outcomes    []sim.Outcome // nil if no task was given up on
+	ends        []sim.Time    // by task: its last end
+	from, until sim.Time      // the first submit and the last end
+	interrupted bool          // some attempt was
+	// The audit sorts the placements by start, and those that last by end.
+	byStart, byEnd []int32
 }
 
 // arrange needs every placement to name an instance that the problem has.
 func arrange(p *sim.Problem, placements []sim.Placement) *schedule {
 	s := &schedule{
 		Problem: p, placements: placements, firsts: make([]int32, len(p.Tasks)+1),
-		order: make([]int32, len(placements)), ends: make([]sim.Time, len(p.Tasks)),
+		order: make([]int32, len(placements)), ends: make([]sim.Time, len(p.Tasks)), from: p.FirstSubmit(), until: -sim.Never,
 	}
 	for task := range p.Tasks {
 		s.firsts[task+1] = s.firsts[task] + p.Tasks[task].Instances
@@ -37,6 +39,7 @@ func arrange(p *sim.Problem, placements []sim.Placement) *schedule {
 		placed := &placements[i]
 		s.starts[s.firsts[placed.Task]+placed.Instance]++
 		s.ends[placed.Task] = max(s.ends[placed.Task], placed.End)
+		s.until, s.interrupted = max(s.until, placed.End), s.interrupted || placed.Ending.Interrupted()
 	}
 	for i := range instances {
 		s.starts[i+1] += s.starts[i]
@@ -122,4 +125,4 @@ func (s *schedule) ready(task sim.TaskID) sim.Time {
 }
 
 // makespan needs at least one placement.
-func (s *schedule) makespan() sim.Time { return slices.Max(s.ends) - s.FirstSubmit() }
+func (s *schedule) makespan() sim.Time { return s.until - s.from }

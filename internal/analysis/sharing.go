@@ -40,7 +40,7 @@ func (r *Run) Timeline() Timeline {
 	}
 	users := s.usersBySize()
 	t.AllUsers, users = len(users), users[:min(len(users), maxUsersShown)]
-	width, from, length := len(s.Resources), s.FirstSubmit(), float64(s.makespan())/intervals
+	width, from, length := len(s.Resources), s.from, float64(s.makespan())/intervals
 	held := make([][]float64, len(s.Users)) // by user, then interval and resource
 	for _, user := range users {
 		held[user] = make([]float64, intervals*width)
@@ -90,7 +90,7 @@ func (s *schedule) addHeld(to []float64, placed *sim.Placement, weight float64) 
 // measurePreemption counts a gang's attempt once.
 func (r *Run) measurePreemption(restart sim.Time) {
 	s := r.schedule
-	if !slices.ContainsFunc(s.placements, func(placed sim.Placement) bool { return placed.Ending.Interrupted() }) {
+	if !s.interrupted {
 		return
 	}
 	var preempted, restarting, lost float64

@@ -3,11 +3,11 @@
 package bound
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
 	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
 )
 
 // A Bound is a makespan that cannot be beaten, and the argument for it.
@@ -29,7 +29,6 @@ func Simple(p *sim.Problem, lengths []sim.Time) Bound {
 	origin := p.FirstSubmit()
 	best := Bound{Reason: "critical path"}
 	heads := make([]sim.Time, len(p.Tasks))
-	tasks := make([]sim.TaskID, 0, len(p.Tasks))
 	for _, task := range p.ParentsFirst() {
 		if lengths[task] == Absent {
 			continue
@@ -39,16 +38,18 @@ func Simple(p *sim.Problem, lengths []sim.Time) Bound {
 			heads[task] = max(heads[task], heads[parent]+lengths[parent])
 		}
 		best.Makespan = max(best.Makespan, heads[task]+lengths[task])
-		tasks = append(tasks, task)
 	}
 
-	slices.SortFunc(tasks, func(a, b sim.TaskID) int { return cmp.Compare(heads[a], heads[b]) })
+	byHead := index.Order(heads)
 	for _, r := range p.Contended() {
 		if p.Capacity[r] == 0 || p.Capacity[r] == sim.Unlimited {
 			continue
 		}
 		var later work
-		for _, id := range slices.Backward(tasks) {
+		for _, id := range slices.Backward(byHead) {
+			if lengths[id] == Absent {
+				continue
+			}
 			task := &p.Tasks[id]
 			later.add(lengths[id]*sim.Time(task.Instances), p.Demand(task.Shape)[r]*sim.Amount(p.Shapes[task.Shape].Slots))
 			if end := heads[id] + later.over(p.Capacity[r]); end > best.Makespan {

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,14 +38,15 @@ type engine struct {
 	rules     Rules
 	detailed  bool
 	contended []int
+	demanded  []int // the resources that some task asks for, if steps are recorded
 	result    Result
 	round     Round
 
 	now       Time
-	arrivals  []TaskID   // those still to come, by submit time
-	endings   index.Heap // running attempts by end, then by order of starting
-	cancelled int        // how many of those were interrupted
-	alarm     Time       // when the policy asked for a round, or Never
+	arrivals  []TaskID // those still to come, by submit time
+	endings   agenda   // of the running attempts
+	cancelled int      // how many of those were interrupted
+	alarm     Time     // when the policy asked for a round, or Never
 	tasks     []taskState
 	// unusual holds the running attempts that did not simply begin their whole
 	// work as they started, and the preempted ones that have not resumed.
@@ -123,6 +123,9 @@ func Run(ctx context.Context, p *Problem, makePolicy PolicyMaker, options Option
 	if reporter, ok := policy.(Reporter); ok && options.RecordSteps {
 		e.result.Report = reporter.Report()
 	}
+	if options.RecordSteps {
+		e.finishSteps()
+	}
 	result := e.result // a copy, which lets go of the engine
 	return &result, nil
 }
@@ -130,7 +133,7 @@ func Run(ctx context.Context, p *Problem, makePolicy PolicyMaker, options Option
 func newEngine(p *Problem, options Options) *engine {
 	e := &engine{
 		Problem: p, rules: options.Rules, detailed: options.RecordSteps, contended: p.Contended(), now: p.FirstSubmit(),
-		arrivals: make([]TaskID, 0, len(p.Tasks)), tasks: make([]taskState, len(p.Tasks)),
+		tasks:  make([]taskState, len(p.Tasks)),
 		spaces: make([]Space, len(p.Nodes)), used: make(Vector, len(p.Resources)),
 	}
 	e.round.e, e.alarm, e.unusual, e.retries = e, Never, map[AttemptID]stint{}, map[TaskID][]retry{}
@@ -140,20 +143,24 @@ func newEngine(p *Problem, options Options) *engine {
 		e.homes = make([]home, len(p.Tasks))
 	}
 	e.result.Outcomes, e.result.Refusals = FindUnschedulable(p)
+	submits := make([]Time, len(p.Tasks))
 	for id := range TaskID(len(p.Tasks)) {
-		e.tasks[id] = taskState{blockers: int32(len(p.Parents(id))) + 1, unfinished: p.Tasks[id].Instances}
-		if e.result.Outcomes[id] != Unschedulable && !p.IsMaster(id) {
+		task := &p.Tasks[id]
+		e.tasks[id], submits[id] = taskState{blockers: int32(len(p.Parents(id))) + 1, unfinished: task.Instances}, task.Submit
+	}
+	e.arrivals = make([]TaskID, 0, len(p.Tasks))
+	for _, i := range index.Order(submits) {
+		if id := TaskID(i); e.result.Outcomes[id] != Unschedulable && !p.IsMaster(id) {
 			e.arrivals = append(e.arrivals, id)
-			e.total += int64(p.Tasks[id].Instances)
+			e.total += int64(e.tasks[id].unfinished)
 		}
 	}
-	slices.SortFunc(e.arrivals, func(a, b TaskID) int { return cmp.Compare(p.Tasks[a].Submit, p.Tasks[b].Submit) })
 	for id, node := range p.Nodes {
 		e.spaces[id] = NewSpace(p.Classes[node.Class].Capacity)
 	}
 	e.result.Placements = make([]Placement, 0, e.total)
 	if options.RecordSteps {
-		e.result.Steps = Steps{Start: e.now, Used: make([][]Amount, len(p.Resources))}
+		e.beginSteps()
 	}
 	if p.Churn != nil {
 		e.churn = newChurning(e)
@@ -171,23 +178,25 @@ func (e *engine) nextEvent() Time {
 
 // nextEnding first discards the endings of attempts that were interrupted.
 func (e *engine) nextEnding() Time {
-	for len(e.endings) > 0 {
-		if e.cancelled == 0 || !e.result.Placements[e.endings[0].Item].Ending.Interrupted() {
-			return Time(e.endings[0].Rank)
+	for {
+		attempt, end := e.endings.first()
+		if e.cancelled == 0 || !e.result.Placements[attempt].Ending.Interrupted() {
+			return end
 		}
-		e.endings.Pop()
+		e.endings.dropFirst(len(e.placementsOf(attempt)))
 		e.cancelled--
 	}
-	return Never
 }
 
 func (e *engine) beginRound(now Time) {
 	e.now, e.alarm = now, Never
-	clear(e.round.stopped)
+	if len(e.round.stopped) > 0 {
+		clear(e.round.stopped)
+	}
 	e.round.Changed, e.round.Stranded = e.round.Changed[:0], e.round.Stranded[:0]
 	e.round.Released, e.round.Ended = e.round.Released[:0], e.round.Ended[:0]
 	for e.nextEnding() == now {
-		e.end(AttemptID(e.endings.Pop().Item))
+		e.endFirst()
 		if e.rules.OneByOne && e.nextNodeEvent() > now {
 			break
 		}
@@ -207,8 +216,10 @@ func (e *engine) beginRound(now Time) {
 	}
 }
 
-func (e *engine) end(attempt AttemptID) {
+func (e *engine) endFirst() {
+	attempt, _ := e.endings.first()
 	placements := e.vacate(attempt)
+	e.endings.dropFirst(len(placements))
 	id := placements[0].Task
 	e.round.Ended = append(e.round.Ended, attempt)
 	e.done++
@@ -265,16 +276,4 @@ func (e *engine) placementsOf(attempt AttemptID) []Placement {
 		missing -= rest[n].Slots
 	}
 	return rest[:n]
-}
-
-func (e *engine) recordStep(end Time) {
-	steps := &e.result.Steps
-	steps.End = push(steps.End, end)
-	steps.Waiting, steps.Running = push(steps.Waiting, e.waiting), push(steps.Running, e.running)
-	for r, used := range e.used {
-		steps.Used[r] = push(steps.Used[r], used)
-		if e.churn != nil {
-			steps.Up[r] = push(steps.Up[r], e.churn.up[r])
-		}
-	}
 }

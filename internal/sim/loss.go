@@ -75,8 +75,7 @@ func (c *churning) strandMisfits() {
 func (c *churning) strand(tasks []TaskID, reason string) {
 	e := c.e
 	var running []AttemptID
-	for _, ending := range e.endings {
-		attempt := AttemptID(ending.Item)
+	for attempt := range e.awaited() {
 		if _, found := slices.BinarySearch(tasks, e.result.Placements[attempt].Task); found && e.isRunning(attempt) {
 			running = append(running, attempt)
 		}

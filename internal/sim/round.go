@@ -3,8 +3,6 @@ package sim
 import (
 	"context"
 	"fmt"
-
-	"makespanner/internal/sim/index"
 )
 
 // A Policy decides what starts, and where.
@@ -147,7 +145,7 @@ func (r *Round) launch(task TaskID, instance int32, earlier *stint, slices []Sli
 		e.result.Placements = push(e.result.Placements, placement)
 	}
 	e.churn.noteStart(attempt)
-	e.endings.Push(index.Entry{Key: index.Key{Rank: int64(placement.End), Tie: int64(attempt)}, Item: int32(attempt)})
+	e.endings.add(attempt, len(r.taken), placement.End)
 	e.waiting--
 	e.running++
 	return attempt
@@ -161,7 +159,7 @@ func (r *Round) take(task TaskID, slices []Slice) {
 	var slots int32
 	for _, slice := range slices {
 		space, class := &e.spaces[slice.Node], &e.Classes[e.Nodes[slice.Node].Class]
-		if slice.Slots < 1 || space.Room(demand) < slice.Slots || !class.Accepts(shape.Labels) {
+		if slice.Slots < 1 || !space.Fits(demand) || slice.Slots > 1 && space.Room(demand) < slice.Slots || !class.Accepts(shape.Labels) {
 			panic(fmt.Sprintf("the policy started %s on %s, where it does not fit", e.FullName(task), e.NodeName(slice.Node)))
 		}
 		r.taken = space.Fill(demand, slice, r.taken)

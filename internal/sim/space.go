@@ -52,6 +52,16 @@ func (s *Space) IdleGPUs() int { return int(s.idle) }
 // number less 1. A whole Unit marks a number that is not in use.
 func (s *Space) SharedGPUs() []Amount { return s.shared }
 
+// Fits says whether there is Room for one slot of the demand, without dividing.
+func (s *Space) Fits(demand Vector) bool {
+	for r, amount := range demand {
+		if amount > s.free[r] {
+			return false
+		}
+	}
+	return !s.closed && (demand[GPU] == 0 || s.gpuRoom(demand[GPU]/Unit, demand[GPU]%Unit) > 0)
+}
+
 // Room returns how many slots of the demand fit.
 func (s *Space) Room(demand Vector) int32 {
 	if s.closed {
