@@ -23,6 +23,7 @@ type graphene struct {
 	planner    *plan.Graphene
 	priorities []float64 // by task; 0 until its job is planned
 	nodes      *nodeIndex
+	aligned    alignedNodes
 	tickets    tickets
 	waiting    *queue
 
@@ -36,13 +37,14 @@ func newGraphene(view *sim.View, _ settings) (sim.Policy, error) {
 		return nil, err
 	}
 	p := &graphene{view: view, planner: planner, priorities: make([]float64, len(view.ParentsFirst())), nodes: newNodeIndex(view, spread)}
-	p.waiting = newShapeQueue(view, p.nodes)
+	p.waiting, p.aligned = newShapeQueue(view, p.nodes), alignedNodes{view: view}
 	p.tickets.rank = func(task sim.TaskID) int64 { return index.Descending(p.priorities[task]) }
 	return p, nil
 }
 
 func (p *graphene) Schedule(round *sim.Round) error {
 	p.nodes.noteEndings(round)
+	p.aligned.noteEndings(round)
 	p.waiting.dropStranded(round)
 	for _, task := range round.Released {
 		if p.priorities[task] == 0 {
@@ -59,7 +61,7 @@ func (p *graphene) Schedule(round *sim.Round) error {
 	for entry, found := p.waiting.next(index.Start); found; entry, found = p.waiting.next(entry.Next()) {
 		lead := len(p.leads)
 		if lead == len(p.shortlists) {
-			p.shortlists = append(p.shortlists, shortlist{nodes: p.nodes})
+			p.shortlists = append(p.shortlists, shortlist{})
 		}
 		p.shortlists[lead].reset(p.view.ShapeOf(sim.TaskID(entry.Item)))
 		p.leads.Push(index.Entry{Key: index.Start, Item: int32(lead)})
@@ -79,24 +81,20 @@ func (p *graphene) follow(round *sim.Round, lead int32) {
 		return
 	}
 	entry, task := line[0], sim.TaskID(line[0].Item)
-	best := p.shortlists[lead].best(int(p.view.Waiting(task)) + len(line) - 1)
-	if best.Key == noFit {
+	best := p.shortlists[lead].best(&p.aligned)
+	if best == noFit {
 		return
 	}
-	node, slots := sim.NodeID(best.Item), p.view.Shapes()[shape].Slots
+	node, slots := sim.NodeID(best.Tie), p.view.Shapes()[shape].Slots
 	where := []sim.Slice{{Node: node, Slots: 1}}
 	if slots > 1 {
 		if where = p.nodes.place(shape, nil); where == nil {
 			return
 		}
 	}
-	var score float64
-	for _, r := range p.view.Contended() {
-		capacity := p.view.Classes()[p.view.Nodes()[node].Class].Capacity[r]
-		score += alignment(p.view.Demand(shape)[r]*sim.Amount(slots), p.view.Space(node).Free()[r], capacity)
-	}
-	rated := index.Key{Rank: index.Descending(p.priorities[task] * score), Tie: entry.Tie}
+	rated := index.Key{Rank: index.Descending(p.priorities[task] * scoreOf(best)), Tie: entry.Tie}
 	if len(p.leads) == 0 || !p.leads[0].Less(rated) {
+		p.aligned.started(where)
 		if p.nodes.start(round, task, where); p.view.Waiting(task) == 0 {
 			p.waiting.remove(entry)
 		}

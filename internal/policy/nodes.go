@@ -26,10 +26,7 @@ type nodeIndex struct {
 	lastShape sim.ShapeID
 	lastNode  sim.NodeID
 
-	// Nodes are indexed anew only when a search needs them, which is often
-	// after several changes.
-	stale   []sim.NodeID
-	isStale []bool
+	stale staleSet[sim.NodeID]
 
 	row     index.Row
 	cursors []nodeCursor
@@ -44,7 +41,7 @@ type nodeCursor struct {
 }
 
 func newNodeIndex(view *sim.View, rule placementRule) *nodeIndex {
-	x := &nodeIndex{view: view, contended: view.Contended(), rule: rule, isStale: make([]bool, len(view.Nodes()))}
+	x := &nodeIndex{view: view, contended: view.Contended(), rule: rule, stale: newStaleSet[sim.NodeID](len(view.Nodes()))}
 	for node := range sim.NodeID(len(view.Nodes())) {
 		x.changed(node)
 	}
@@ -62,21 +59,12 @@ func newNodeIndex(view *sim.View, rule placementRule) *nodeIndex {
 }
 
 // noteEndings must be called at the start of each round.
-func (x *nodeIndex) noteEndings(round *sim.Round) {
-	for _, attempt := range round.Ended {
-		for slice := range x.view.Slices(attempt) {
-			x.changed(slice.Node)
-		}
-	}
-	for _, node := range round.Changed {
-		x.changed(node)
-	}
-}
+func (x *nodeIndex) noteEndings(round *sim.Round) { eachChangedNode(x.view, round, x.changed) }
 
 // start starts an instance of the task on the slices.
 func (x *nodeIndex) start(round *sim.Round, task sim.TaskID, slices []sim.Slice) sim.AttemptID {
 	for _, slice := range slices {
-		x.markStale(slice.Node)
+		x.stale.add(slice.Node)
 	}
 	return round.Start(task, slices...)
 }
@@ -106,7 +94,7 @@ func (x *nodeIndex) place(shape sim.ShapeID, allow func(sim.Slice) int32) []sim.
 		}
 	}
 	x.slices = x.slices[:0]
-	if x.rule == firstFit && missing == 1 && allow == nil && len(x.isStale) > 1 {
+	if x.rule == firstFit && missing == 1 && allow == nil && len(x.view.Nodes()) > 1 {
 		node, found := x.firstFor(shape)
 		if !found {
 			return nil
@@ -152,7 +140,7 @@ func (x *nodeIndex) firstFor(shape sim.ShapeID) (sim.NodeID, bool) {
 // the placement rule, until visit returns false.
 func (x *nodeIndex) eachWithRoom(shape sim.ShapeID, visit func(node sim.NodeID, room int32) bool) {
 	demand, labels, classes := x.view.Demand(shape), x.view.Shapes()[shape].Labels, x.view.Classes()
-	if len(x.isStale) == 1 {
+	if len(x.view.Nodes()) == 1 {
 		// A pool needs no index, and only shapes that it accepts ever wait.
 		if room := x.view.Space(0).Room(demand); room > 0 {
 			visit(0, room)
@@ -242,19 +230,12 @@ func (x *nodeIndex) order(node sim.NodeID, demand sim.Vector) index.Key {
 // changed notes that the node may have gained room, or lost it.
 func (x *nodeIndex) changed(node sim.NodeID) {
 	x.lastShape = -1
-	x.markStale(node)
-}
-
-func (x *nodeIndex) markStale(node sim.NodeID) {
-	if !x.isStale[node] {
-		x.isStale[node] = true
-		x.stale = append(x.stale, node)
-	}
+	x.stale.add(node)
 }
 
 func (x *nodeIndex) refresh() {
-	for _, node := range x.stale {
-		if x.isStale[node] = false; x.rule == firstFit {
+	for _, node := range x.stale.drain() {
+		if x.rule == firstFit {
 			x.inOrder.update(node)
 			continue
 		}
@@ -265,7 +246,6 @@ func (x *nodeIndex) refresh() {
 		}
 		tree.Put(index.Entry{Key: x.keys[node], Item: int32(node)}, x.rowOf(node))
 	}
-	x.stale = x.stale[:0]
 }
 
 // rowOf returns the node's row as it is now. It lasts until the next call.

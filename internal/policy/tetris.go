@@ -2,6 +2,7 @@ package policy
 
 import (
 	"math"
+	"slices"
 
 	"makespanner/internal/sim"
 	"makespanner/internal/sim/index"
@@ -30,16 +31,25 @@ var tetrisKind = Kind{
 // only the top of a heap of leads has to be rated again.
 type tetris struct {
 	view    *sim.View
-	nodes   *nodeIndex
+	aligned alignedNodes
 	tickets tickets
-	singles *shapeIndex
-	gangs   *queue
+	singles shapeIndex
+	// These two are nil if the trace has no gangs.
+	gangs     *queue
+	gangNodes *nodeIndex
 
-	leads      index.Heap // an item indexes newLeads, or is ^node
-	isLead     []bool     // by node
-	newLeads   []sim.ShapeID
-	shortlists []shortlist // by new lead
-	single     [1]sim.Slice
+	leads     index.Heap // an item indexes newLeads, or is ^node
+	nodeLeads []nodeLead // by node
+	newLeads  []shortlist
+	single    [1]sim.Slice
+}
+
+// Of node leads that have the same free, the earliest wins every pair. The others
+// wait behind it, out of the heap, or each start would have them all rated again.
+type nodeLead struct {
+	active bool
+	taken  bool       // it has started something since it was last rated
+	behind sim.NodeID // 0 for none, as no node is before that one
 }
 
 // A pair is the first waiting task of a shape, on a node.
@@ -62,35 +72,45 @@ func rating(score float64, ticket, node int64) index.Key {
 // scoreOf returns the score, not below 0, from which a rating was made.
 func scoreOf(rated index.Key) float64 { return math.Float64frombits(uint64(-rated.Rank)) }
 
-// alignment is one resource's term of the score.
-func alignment(demand, free, capacity sim.Amount) float64 {
+// A term is one resource's part of the score, with either the demand or the free
+// amount fixed.
+type term struct{ share, capacity float64 }
+
+func newTerm(fixed, capacity sim.Amount) term {
 	if !limited(capacity) {
-		return 0
+		return term{0, 1}
 	}
-	// The conversion keeps the product from being fused with the caller's sum.
-	return float64(share(demand, capacity) * share(free, capacity))
+	return term{share(fixed, capacity), float64(capacity)}
 }
 
+// with takes the other amount. The conversion keeps the product from being fused
+// with the caller's sum.
+func (t term) with(other int64) float64 { return float64(t.share * (float64(other) / t.capacity)) }
+
 func newTetris(view *sim.View) *tetris {
-	nodes := newNodeIndex(view, spread)
-	return &tetris{
-		view: view, nodes: nodes, tickets: tickets{rank: byArrival},
-		singles: newShapeIndex(view), gangs: newShapeQueue(view, nodes), isLead: make([]bool, len(view.Nodes())),
+	p := &tetris{
+		view: view, aligned: alignedNodes{view: view}, tickets: tickets{rank: byArrival},
+		singles: newShapeIndex(view), nodeLeads: make([]nodeLead, len(view.Nodes())),
 	}
+	if slices.ContainsFunc(view.Shapes(), func(shape sim.Shape) bool { return shape.Slots > 1 }) {
+		p.gangNodes = newNodeIndex(view, spread)
+		p.gangs = newShapeQueue(view, p.gangNodes)
+	}
+	return p
 }
 
 func (p *tetris) Schedule(round *sim.Round) error {
-	p.nodes.noteEndings(round)
-	p.gangs.dropStranded(round)
+	p.aligned.noteEndings(round)
 	p.singles.dropStranded(round)
+	if p.gangs != nil {
+		p.gangNodes.noteEndings(round)
+		p.gangs.dropStranded(round)
+	}
 	p.findLeads(round)
 	for len(p.leads) > 0 {
 		lead := p.leads.Pop()
-		best := p.follow(lead.Item)
+		best := p.follow(lead)
 		if best.rating == noFit {
-			if lead.Item < 0 {
-				p.isLead[^lead.Item] = false
-			}
 			continue
 		}
 		if len(p.leads) == 0 || !p.leads[0].Less(best.rating) {
@@ -102,88 +122,131 @@ func (p *tetris) Schedule(round *sim.Round) error {
 }
 
 func (p *tetris) findLeads(round *sim.Round) {
-	if !p.singles.empty() {
-		for _, attempt := range round.Ended {
-			for slice := range p.view.Slices(attempt) {
-				p.addNodeLead(slice.Node)
-			}
-		}
-		for _, node := range round.Changed {
-			p.addNodeLead(node)
-		}
+	if len(p.singles.waiting) > 0 {
+		eachChangedNode(p.view, round, p.addNodeLead)
 	}
 	p.newLeads = p.newLeads[:0]
+	old := len(p.singles.waiting)
 	for _, task := range round.Released {
-		if shape := p.view.ShapeOf(task); p.isGang(shape) {
-			p.gangs.add(p.tickets.issue(task))
-		} else if p.singles.add(p.tickets.issue(task)) {
-			p.newLeads = append(p.newLeads, shape)
+		if entry := p.tickets.issue(task); p.isGang(p.view.ShapeOf(task)) {
+			p.gangs.add(entry)
+		} else {
+			p.singles.add(task, entry.Tie)
 		}
 	}
 	// All nodes cover the same pairs as the new shapes, and may be fewer.
-	if len(p.newLeads) >= len(p.isLead) {
-		p.newLeads = p.newLeads[:0]
-		for node := range sim.NodeID(len(p.isLead)) {
+	if fresh := p.singles.waiting[old:]; len(fresh) < len(p.nodeLeads) {
+		for _, shape := range fresh {
+			p.addShapeLead(shape)
+		}
+	} else {
+		for node := range sim.NodeID(len(p.nodeLeads)) {
 			p.addNodeLead(node)
 		}
 	}
+	if p.gangs == nil {
+		return
+	}
 	// A freed node may complete a gang that scores best on another node.
 	for entry, found := p.gangs.next(index.Start); found; entry, found = p.gangs.next(entry.Next()) {
-		p.newLeads = append(p.newLeads, p.view.ShapeOf(sim.TaskID(entry.Item)))
-	}
-	for i, shape := range p.newLeads {
-		if i == len(p.shortlists) {
-			p.shortlists = append(p.shortlists, shortlist{nodes: p.nodes})
-		}
-		p.shortlists[i].reset(shape)
-		p.leads.Push(index.Entry{Key: index.Start, Item: int32(i)})
+		p.addShapeLead(p.view.ShapeOf(sim.TaskID(entry.Item)))
 	}
 }
 
 func (p *tetris) addNodeLead(node sim.NodeID) {
-	if !p.isLead[node] {
-		p.isLead[node] = true
-		p.leads.Push(index.Entry{Key: index.Start, Item: ^int32(node)})
+	if lead := &p.nodeLeads[node]; !lead.active {
+		lead.active = true
+		p.leads.Push(index.Entry{Key: index.Key{Rank: index.Start.Rank, Tie: int64(node)}, Item: ^int32(node)})
 	}
 }
 
-// follow returns the lead's best pair.
-func (p *tetris) follow(lead int32) pair {
-	if lead < 0 {
-		return p.singles.bestFor(sim.NodeID(^lead))
+func (p *tetris) addShapeLead(shape sim.ShapeID) {
+	i := len(p.newLeads)
+	p.newLeads = slices.Grow(p.newLeads, 1)[:i+1] // with the memory of an earlier round's
+	p.newLeads[i].reset(shape)
+	p.leads.Push(index.Entry{Key: index.Start, Item: int32(i)})
+}
+
+// follow returns the best pair of a lead that has just left the heap.
+func (p *tetris) follow(lead index.Entry) pair {
+	if lead.Item < 0 {
+		return p.followNode(sim.NodeID(^lead.Item), lead.Key)
 	}
-	shape := p.newLeads[lead]
-	line := p.line(shape)
-	if len(line) == 0 || p.isGang(shape) && p.nodes.place(shape, nil) == nil {
+	nodes := &p.newLeads[lead.Item]
+	shape, ticket := nodes.shape, p.singles.lines[nodes.shape].ticket
+	if p.isGang(shape) && len(p.gangs.lines[shape]) > 0 && p.gangNodes.place(shape, nil) != nil {
+		ticket = p.gangs.lines[shape][0].Tie
+	}
+	if ticket == 0 {
 		return pair{rating: noFit}
 	}
-	best := p.shortlists[lead].best(int(p.view.Waiting(sim.TaskID(line[0].Item))) + len(line) - 1)
-	if best.Key != noFit {
-		best.Tie |= line[0].Tie << nodeBits
+	best := nodes.best(&p.aligned)
+	node := sim.NodeID(best.Tie)
+	if best != noFit {
+		best.Tie |= ticket << nodeBits
 	}
-	return pair{shape, sim.NodeID(best.Item), best.Key}
+	return pair{shape, node, best}
+}
+
+func (p *tetris) followNode(node sim.NodeID, bound index.Key) pair {
+	lead := &p.nodeLeads[node]
+	if lead.taken && lead.behind != 0 {
+		p.leads.Push(index.Entry{Key: bound, Item: ^int32(lead.behind)})
+		lead.behind = 0
+	}
+	lead.taken = false
+	best := p.singles.bestFor(node)
+	if best.rating == noFit {
+		for more := true; more; more = node != 0 {
+			next := p.nodeLeads[node].behind
+			p.nodeLeads[node], node = nodeLead{}, next
+		}
+	} else if lead.behind == 0 {
+		p.lineUpBehind(node)
+	}
+	return best
+}
+
+// lineUpBehind takes the later nodes that have the same free off the top of the heap.
+func (p *tetris) lineUpBehind(last sim.NodeID) {
+	for len(p.leads) > 0 {
+		next := sim.NodeID(^p.leads[0].Item) // negative for a shape
+		if next <= last || p.nodeLeads[next].behind != 0 || !p.alike(last, next) {
+			return
+		}
+		p.leads.Pop()
+		p.nodeLeads[last].behind, last = next, next
+	}
+}
+
+func (p *tetris) alike(a, b sim.NodeID) bool {
+	one, other := p.view.Space(a), p.view.Space(b)
+	return slices.Equal(one.Free(), other.Free()) && one.LargestGPU() == other.LargestGPU() && p.view.Nodes()[a].Class == p.view.Nodes()[b].Class
 }
 
 func (p *tetris) start(round *sim.Round, best pair) {
-	entry := p.line(best.shape)[0]
-	task := sim.TaskID(entry.Item)
 	if p.isGang(best.shape) {
-		p.nodes.start(round, task, p.nodes.place(best.shape, nil))
+		entry := p.gangs.lines[best.shape][0]
+		p.startOn(round, sim.TaskID(entry.Item), p.gangNodes.place(best.shape, nil))
 		p.gangs.remove(entry)
 		return
 	}
+	task := p.singles.lines[best.shape].first
 	p.single[0] = sim.Slice{Node: best.node, Slots: 1}
-	p.nodes.start(round, task, p.single[:])
-	if p.view.Waiting(task) == 0 {
+	if p.startOn(round, task, p.single[:]); p.view.Waiting(task) == 0 {
 		p.singles.removeFirst(best.shape)
 	}
 }
 
-func (p *tetris) isGang(shape sim.ShapeID) bool { return p.view.Shapes()[shape].Slots > 1 }
-
-func (p *tetris) line(shape sim.ShapeID) index.Heap {
-	if p.isGang(shape) {
-		return p.gangs.lines[shape]
+func (p *tetris) startOn(round *sim.Round, task sim.TaskID, where []sim.Slice) {
+	for _, slice := range where {
+		p.nodeLeads[slice.Node].taken = true
 	}
-	return p.singles.lines[shape]
+	if p.aligned.started(where); p.gangs != nil {
+		p.gangNodes.start(round, task, where)
+	} else {
+		round.Start(task, where...)
+	}
 }
+
+func (p *tetris) isGang(shape sim.ShapeID) bool { return p.view.Shapes()[shape].Slots > 1 }

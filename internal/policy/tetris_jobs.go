@@ -26,6 +26,7 @@ type jobTetris struct {
 	view             *sim.View
 	weight, fairness float64
 	nodes            *nodeIndex
+	aligned          alignedNodes
 	tickets          tickets
 	shapes           *queue          // a task for each line that is not empty
 	lines            [][]index.Entry // by shape; tasks that have started leave it when it next fits
@@ -60,7 +61,7 @@ func newJobTetris(view *sim.View, weight, fairness float64) *jobTetris {
 	nodes := newNodeIndex(view, spread)
 	p := &jobTetris{
 		view: view, weight: weight, fairness: fairness,
-		nodes: nodes, tickets: tickets{rank: byArrival},
+		nodes: nodes, aligned: alignedNodes{view: view}, tickets: tickets{rank: byArrival},
 		shapes: newQueue(view, nodes), lines: make([][]index.Entry, len(view.Shapes())),
 		work: make([]float64, len(view.Jobs())), held: make([]sim.Amount, len(view.Jobs())*len(view.Capacity())),
 		offers: make([]offer, len(view.Shapes())), latest: make([]int64, len(view.ParentsFirst())),
@@ -88,6 +89,7 @@ func instanceWork(view *sim.View, task sim.TaskID) float64 {
 
 func (p *jobTetris) Schedule(round *sim.Round) error {
 	p.nodes.noteEndings(round)
+	p.aligned.noteEndings(round)
 	for _, attempt := range round.Ended {
 		task := p.view.TaskOf(attempt)
 		if p.hold(task, -1); p.view.Lost(attempt) {
@@ -120,7 +122,6 @@ func (p *jobTetris) gather() {
 	p.turn++
 	for entry, found := p.shapes.next(index.Start); found; entry, found = p.shapes.next(entry.Next()) {
 		shape := p.view.ShapeOf(sim.TaskID(entry.Item))
-		p.offers[shape].nodes = p.nodes
 		if p.offers[shape].reset(shape); !p.offerFor(entry).fits {
 			continue
 		}
@@ -165,14 +166,13 @@ func (p *jobTetris) started(entry index.Entry) bool {
 }
 
 func (p *jobTetris) offerFor(entry index.Entry) *offer {
-	const listed = 8 // nodes a search; any number gives the same result
 	shape := p.view.ShapeOf(sim.TaskID(entry.Item))
 	o := &p.offers[shape]
 	if o.turn != p.turn {
-		best := o.best(listed)
-		o.turn, o.node = p.turn, sim.NodeID(best.Item)
-		o.fits = best.Key != noFit && (p.view.Shapes()[shape].Slots == 1 || p.nodes.place(shape, nil) != nil)
-		o.alignment = scoreOf(best.Key)
+		best := o.best(&p.aligned)
+		o.turn, o.node = p.turn, sim.NodeID(best.Tie)
+		o.fits = best != noFit && (p.view.Shapes()[shape].Slots == 1 || p.nodes.place(shape, nil) != nil)
+		o.alignment = scoreOf(best)
 	}
 	return o
 }
@@ -210,6 +210,7 @@ func (p *jobTetris) start(round *sim.Round, entry index.Entry) {
 		where = p.nodes.place(shape, nil)
 	}
 	p.nodes.start(round, task, where)
+	p.aligned.started(where)
 	p.turn++
 	job := p.view.JobOf(task)
 	p.work[job] -= instanceWork(p.view, task)

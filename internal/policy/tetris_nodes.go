@@ -5,72 +5,144 @@ import (
 	"makespanner/internal/sim/index"
 )
 
-// A shortlist holds the nodes that align best with one shape, during one round.
-// Tetris levels the nodes' scores, so a search of the index cannot skip much; one
-// search therefore serves all the instances that are waiting.
-type shortlist struct {
-	nodes *nodeIndex
-	shape sim.ShapeID
-	// listed is by last rating. Its item unlisted stands for the nodes left off.
-	listed index.Heap
+// alignedNodes indexes the nodes of each class for Tetris. A node's row is
+//
+//	[free amount of each contended resource…, largest GPU demand that fits]
+//
+// The alignment with the peaks of some nodes is a bound on that with each.
+type alignedNodes struct {
+	view    *sim.View
+	classes []alignedClass // made at the first search
+	place   []int32        // by node, in its class
+	stale   staleSet[sim.NodeID]
+	row     index.Row
+
+	// What is being rated: the row that holds it, and its terms on the class.
+	class *alignedClass
+	need  index.Row
+	terms []term
 }
 
-const unlisted = -1
-
-func (s *shortlist) reset(shape sim.ShapeID) {
-	s.shape, s.listed = shape, append(s.listed[:0], index.Entry{Key: index.Start, Item: unlisted})
+type alignedClass struct {
+	nodes []sim.NodeID
+	free  index.Peaks
 }
 
-// best returns the best node under its rating, which has no ticket, or noFit.
-func (s *shortlist) best(instances int) index.Entry {
-	for len(s.listed) > 0 {
-		top := s.listed[0]
-		if top.Item == unlisted {
-			s.search(instances)
-			continue
-		}
-		node := sim.NodeID(top.Item)
-		now := s.rate(s.nodes.rowOf(node), s.nodes.view.Nodes()[node].Class)
-		if now == top.Key {
-			return top
-		}
-		if s.listed.Pop(); now != noFit {
-			s.listed.Push(index.Entry{Key: now, Item: top.Item})
-		}
-	}
-	return index.Entry{Key: noFit}
-}
-
-// search lists the best count nodes of each class.
-func (s *shortlist) search(count int) {
-	view := s.nodes.view
-	s.listed = s.listed[:0]
-	s.nodes.refresh()
-	for class, tree := range s.nodes.trees {
-		if !view.Classes()[class].Accepts(view.Shapes()[s.shape].Labels) {
-			continue
-		}
-		missing := count
-		tree.Ranked(noFit, func(row index.Row) index.Key { return s.rate(row, int32(class)) }, func(node index.Entry) bool {
-			s.listed.Push(node)
-			if missing--; missing == 0 {
-				s.listed.Push(index.Entry{Key: node.Next(), Item: unlisted})
-			}
-			return missing > 0
-		})
+func (x *alignedNodes) noteEndings(round *sim.Round) {
+	if x.classes != nil {
+		eachChangedNode(x.view, round, x.stale.add)
 	}
 }
 
-// rate scores the shape's whole demand on a node that holds a slot of it.
-func (s *shortlist) rate(row index.Row, class int32) index.Key {
-	view := s.nodes.view
-	demand, slots, capacity := view.Demand(s.shape), sim.Amount(view.Shapes()[s.shape].Slots), view.Classes()[class].Capacity
-	if !s.nodes.holds(row, demand) {
-		return noFit
+// started must be told of each start.
+func (x *alignedNodes) started(where []sim.Slice) {
+	if x.classes != nil {
+		for _, slice := range where {
+			x.stale.add(slice.Node)
+		}
+	}
+}
+
+func (x *alignedNodes) build() {
+	nodes := x.view.Nodes()
+	x.classes, x.place, x.stale = make([]alignedClass, len(x.view.Classes())), make([]int32, len(nodes)), newStaleSet[sim.NodeID](len(nodes))
+	for node := range sim.NodeID(len(nodes)) {
+		class := &x.classes[nodes[node].Class]
+		x.place[node], class.nodes = int32(len(class.nodes)), append(class.nodes, node)
+		x.stale.add(node)
+	}
+	for i := range x.classes {
+		x.classes[i].free = index.NewPeaks(len(x.classes[i].nodes), len(x.view.Contended())+1)
+	}
+}
+
+func (x *alignedNodes) refresh() {
+	if x.classes == nil {
+		x.build()
+	}
+	for _, node := range x.stale.drain() {
+		space := x.view.Space(node)
+		x.row = append(appendAmounts(x.row[:0], x.view.Contended(), space.Free(), 1), int64(space.LargestGPU()))
+		x.classes[x.view.Nodes()[node].Class].free.Set(int(x.place[node]), x.row)
+	}
+}
+
+// aim prepares to rate the shape's whole demand on the class's nodes that hold a slot of it.
+func (x *alignedNodes) aim(shape sim.ShapeID, class int32) {
+	demand, slots := x.view.Demand(shape), sim.Amount(x.view.Shapes()[shape].Slots)
+	x.class, x.terms = &x.classes[class], x.terms[:0]
+	x.need = append(appendAmounts(x.need[:0], x.view.Contended(), demand, 1), int64(demand[sim.GPU]))
+	for _, r := range x.view.Contended() {
+		x.terms = append(x.terms, newTerm(demand[r]*slots, x.view.Classes()[class].Capacity[r]))
+	}
+}
+
+// rate returns the vertex under a rating, without a ticket, that no node beneath it betters.
+func (x *alignedNodes) rate(vertex int) index.Entry {
+	row := x.class.free.Row(vertex)
+	if !row.Covers(x.need) {
+		return index.Entry{Key: noFit}
 	}
 	var score float64
-	for i, r := range s.nodes.contended {
-		score += alignment(demand[r]*slots, sim.Amount(row[1+i]), capacity[r])
+	for i, term := range x.terms {
+		score += term.with(row[i])
 	}
-	return rating(score, 0, row[0])
+	return index.Entry{Key: rating(score, 0, int64(x.class.nodes[x.class.free.Place(vertex)])), Item: int32(vertex)}
+}
+
+// A shortlist finds the node that aligns best with one shape, again and again
+// during one round. As scores only fall in a round, what it has learnt holds: each
+// search goes on from where the last one stopped.
+type shortlist struct {
+	shape sim.ShapeID
+	begun bool
+	// frontier has vertices, by their last rating, that cover every node with room.
+	frontier index.Heap
+}
+
+func (s *shortlist) reset(shape sim.ShapeID) { *s = shortlist{shape: shape, frontier: s.frontier[:0]} }
+
+// best returns the rating of the best node, whose Tie is that node, or noFit.
+func (s *shortlist) best(x *alignedNodes) index.Key {
+	if x.refresh(); !s.begun {
+		s.begun = true
+		for class := range int32(len(x.classes)) {
+			if x.view.Classes()[class].Accepts(x.view.Shapes()[s.shape].Labels) {
+				x.aim(s.shape, class)
+				s.keep(x.rate(1))
+			}
+		}
+	}
+	for aimed := int32(-1); len(s.frontier) > 0; {
+		top := s.frontier.Pop()
+		if class := x.view.Nodes()[top.Tie].Class; class != aimed {
+			aimed = class
+			x.aim(s.shape, class)
+		}
+		if x.class.free.IsLeaf(int(top.Item)) {
+			top = x.rate(int(top.Item))
+		}
+		for s.leads(top) && !x.class.free.IsLeaf(int(top.Item)) {
+			other := x.rate(2*int(top.Item) + 1)
+			if top = x.rate(2 * int(top.Item)); other.Less(top.Key) {
+				top, other = other, top
+			}
+			s.keep(other)
+		}
+		found := s.leads(top)
+		if s.keep(top); found {
+			return top.Key
+		}
+	}
+	return noFit
+}
+
+func (s *shortlist) leads(vertex index.Entry) bool {
+	return vertex.Key != noFit && (len(s.frontier) == 0 || !s.frontier[0].Less(vertex.Key))
+}
+
+func (s *shortlist) keep(vertex index.Entry) {
+	if vertex.Key != noFit {
+		s.frontier.Push(vertex)
+	}
 }
