@@ -1,9 +1,6 @@
 package policy
 
-import (
-	"makespanner/internal/sim"
-	"makespanner/internal/sim/index"
-)
+import "makespanner/internal/sim"
 
 var easyKind = Kind{
 	Name: "easy", Title: "EASY", Family: batch,
@@ -22,75 +19,77 @@ type easy struct {
 	view    *sim.View
 	nodes   *nodeIndex
 	tickets tickets
-	waiting backfillQueue
+	waiting *backlog
 	running *runningSet
 	head    *reservation
 	// started lists the tasks of the attempts that the last round started.
 	started []sim.TaskID
 }
 
-// A backfillQueue is a queue or a movingQueue.
-type backfillQueue interface {
-	add(index.Entry)
-	remove(index.Entry)
-	front() (index.Entry, bool)
-	next(from index.Key) (index.Entry, bool)
-	nextAround(from index.Key, head *reservation) (index.Entry, bool)
-}
-
 func newEasy(view *sim.View, rule placementRule, rank ranking) *easy {
 	nodes := newNodeIndex(view, rule)
 	return &easy{
 		view: view, nodes: nodes, tickets: tickets{rank: rank},
-		waiting: newQueue(view, nodes), running: newRunningSet(view), head: newReservation(view, nodes),
+		waiting: newBacklog(view, nodes, nil), running: newRunningSet(view), head: newReservation(view, nodes),
 	}
 }
 
 func newMovingEasy(view *sim.View, rule placementRule, order movingOrder) *easy {
-	p := newEasy(view, rule, order.group)
-	p.waiting = newMovingQueue(view, p.nodes, order)
+	p := newEasy(view, rule, byArrival)
+	p.waiting = newBacklog(view, p.nodes, order)
 	return p
 }
 
 func (p *easy) Schedule(round *sim.Round) error {
 	p.started = p.started[:0]
 	p.nodes.noteEndings(round)
+	p.waiting.noteEndings(round)
 	for _, attempt := range round.Ended {
 		p.running.remove(attempt)
+	}
+	if len(round.Released) == 1 && p.waiting.isEmpty() && p.startAll(round, round.Released[0], p.place, nil) {
+		return nil // with no rival, it need not be filed
 	}
 	for _, task := range round.Released {
 		p.waiting.add(p.tickets.issue(task))
 	}
 	for head, found := p.waiting.front(); found; head, found = p.waiting.front() {
-		if !p.startAll(round, head, func(shape sim.ShapeID) []sim.Slice { return p.nodes.place(shape, nil) }, nil) {
-			p.backfill(round, head)
+		if !p.startAll(round, p.waiting.task(head), p.place, nil) {
+			p.backfill(round, p.waiting.task(head))
 			break
 		}
+		p.waiting.remove(head)
 	}
 	return nil
 }
 
-func (p *easy) backfill(round *sim.Round, head index.Entry) {
+func (p *easy) place(shape sim.ShapeID) []sim.Slice { return p.nodes.place(shape, nil) }
+
+func (p *easy) backfill(round *sim.Round, head sim.TaskID) {
 	// Most rounds have nothing that fits, and so need no reservation.
-	entry, found := p.waiting.next(head.Next())
-	if !found {
+	if !p.waiting.anyFits() {
 		return
 	}
-	p.head.reserve(p.view.ShapeOf(sim.TaskID(head.Item)), p.running)
-	window := p.head.at - p.view.Now()
-	for ; found; entry, found = p.waiting.nextAround(entry.Next(), p.head) {
-		if longestStay(p.view, sim.TaskID(entry.Item)) <= window {
-			p.startAll(round, entry, p.head.placeBefore, nil)
-		} else {
-			p.startAll(round, entry, p.head.placeBeside, p.head.startedBeside)
+	p.head.reserve(p.view.ShapeOf(head), p.running)
+	p.waiting.rewind()
+	for cell, found := p.waiting.nextAround(p.head); found; cell, found = p.waiting.nextAround(p.head) {
+		if task := p.waiting.task(cell); task != head && p.startAround(round, task) {
+			p.waiting.remove(cell)
 		}
 	}
 }
 
+// startAround is startAll for the instances that do not delay the reservation.
+func (p *easy) startAround(round *sim.Round, task sim.TaskID) bool {
+	if longestStay(p.view, task) <= p.head.at-p.view.Now() {
+		return p.startAll(round, task, p.head.placeBefore, nil)
+	}
+	return p.startAll(round, task, p.head.placeBeside, p.head.startedBeside)
+}
+
 // startAll starts the instances for which place finds room, and says whether
 // that was all of them. Then, unless nil, is told of each.
-func (p *easy) startAll(round *sim.Round, entry index.Entry, place func(sim.ShapeID) []sim.Slice, then func(sim.AttemptID)) bool {
-	task := sim.TaskID(entry.Item)
+func (p *easy) startAll(round *sim.Round, task sim.TaskID, place func(sim.ShapeID) []sim.Slice, then func(sim.AttemptID)) bool {
 	for p.view.Waiting(task) > 0 {
 		slices := place(p.view.ShapeOf(task))
 		if slices == nil {
@@ -103,6 +102,5 @@ func (p *easy) startAll(round *sim.Round, entry index.Entry, place func(sim.Shap
 			then(attempt)
 		}
 	}
-	p.waiting.remove(entry)
 	return true
 }

@@ -67,7 +67,7 @@ func f1Score(estimate sim.Time, cores sim.Amount, submit sim.Time) float64 {
 //	(wait / estimate)³ × cores
 type wfp3 struct{ view *sim.View }
 
-func (o wfp3) group(task sim.TaskID) int64 { return int64(o.view.Estimate(task)) }
+func (wfp3) group(sim.TaskID) int64 { return 0 }
 
 func (o wfp3) terms(task sim.TaskID) orderTerms {
 	return orderTerms{int64(o.view.Now()), int64(max(o.view.Estimate(task), sim.Microsecond)), -int64(coresOf(o.view, task))}

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"makespanner/internal/sim"
-	"makespanner/internal/sim/index"
 )
 
 const mostFactorWeight = 1e9
@@ -51,7 +50,7 @@ func (p *fairShare) Schedule(round *sim.Round) error {
 		p.usage.hold(accountOf(p.view, task), coresOf(p.view, task))
 	}
 	// A new order can start only a task that fits and is being held back.
-	if _, heldBack := p.waiting.next(index.Start); heldBack {
+	if p.waiting.anyFits() {
 		round.WakeAt(p.usage.updated + p.usage.period)
 	}
 	return nil

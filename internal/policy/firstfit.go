@@ -1,9 +1,6 @@
 package policy
 
-import (
-	"makespanner/internal/sim"
-	"makespanner/internal/sim/index"
-)
+import "makespanner/internal/sim"
 
 var firstFitKind = Kind{
 	Name: "firstfit", Title: "First fit", Family: packing,
@@ -18,22 +15,27 @@ var firstFitKind = Kind{
 type skippingOrder struct {
 	nodes   *nodeIndex
 	tickets tickets
-	waiting *queue
+	waiting *backlog
 }
 
 func newSkippingOrder(view *sim.View, rule placementRule, rank ranking) *skippingOrder {
 	nodes := newNodeIndex(view, rule)
-	return &skippingOrder{nodes: nodes, tickets: tickets{rank: rank}, waiting: newShapeQueue(view, nodes)}
+	return &skippingOrder{nodes: nodes, tickets: tickets{rank: rank}, waiting: newShapeBacklog(view, nodes)}
 }
 
 func (p *skippingOrder) Schedule(round *sim.Round) error {
 	p.nodes.noteEndings(round)
+	p.waiting.noteEndings(round)
 	for _, task := range round.Released {
-		p.waiting.add(p.tickets.issue(task))
+		// A task that has no rival and fits need not be filed.
+		if entry := p.tickets.issue(task); len(round.Released) > 1 || !p.waiting.isEmpty() || !p.nodes.startAll(round, task) {
+			p.waiting.add(entry)
+		}
 	}
-	for entry, found := p.waiting.next(index.Start); found; entry, found = p.waiting.next(entry.Next()) {
-		if p.nodes.startAll(round, sim.TaskID(entry.Item)) {
-			p.waiting.remove(entry)
+	p.waiting.rewind()
+	for cell, found := p.waiting.next(); found; cell, found = p.waiting.next() {
+		if p.nodes.startAll(round, p.waiting.task(cell)) {
+			p.waiting.remove(cell)
 		}
 	}
 	return nil

@@ -108,26 +108,7 @@ func (q *queue) front() (index.Entry, bool) { return q.tree.Front(index.Start) }
 // that does, but labels and the other slots of a gang are left to the caller.
 func (q *queue) next(from index.Key) (index.Entry, bool) { return q.tree.First(from, q.mayFit) }
 
-// nextAround is next among the tasks that may start without delaying a reservation.
-func (q *queue) nextAround(from index.Key, head *reservation) (index.Entry, bool) {
-	return q.tree.First(from, func(row index.Row) bool { return q.mayFitAround(row, head) })
-}
-
-func (q *queue) mayFitAround(row index.Row, head *reservation) bool {
-	if sim.Time(row[0]) <= head.at-q.view.Now() {
-		return q.mayFit(row)
-	}
-	for i, r := range q.view.Contended() {
-		if sim.Amount(row[1+i]) > head.spare[r] {
-			return false
-		}
-	}
-	return q.mayFitOn(row, head.spares)
-}
-
-func (q *queue) mayFit(row index.Row) bool { return q.mayFitOn(row, nil) }
-
-func (q *queue) mayFitOn(row index.Row, allow func(sim.NodeID, sim.Vector) bool) bool {
+func (q *queue) mayFit(row index.Row) bool {
 	capacity, used, contended := q.view.Capacity(), q.view.Used(), q.view.Contended()
 	for i, r := range contended {
 		if sim.Amount(row[1+i]) > capacity[r]-used[r] {
@@ -135,5 +116,5 @@ func (q *queue) mayFitOn(row index.Row, allow func(sim.NodeID, sim.Vector) bool)
 		}
 		q.slot[r] = sim.Amount(row[1+len(contended)+i])
 	}
-	return len(q.view.Nodes()) == 1 || q.nodes.anyHolds(q.slot, allow)
+	return len(q.view.Nodes()) == 1 || q.nodes.anyHolds(q.slot, nil)
 }

@@ -52,7 +52,8 @@ func (r *reservation) reserve(shape sim.ShapeID, running *runningSet) {
 	}
 	r.addSpare(r.view.Demand(shape), -slots)
 
-	for attempt, end := range running.byEnd() {
+	for entry := range running.byEnd() {
+		attempt, end := sim.AttemptID(entry.Tie), sim.Time(entry.Rank)
 		if r.surplus >= 0 && end > r.at {
 			break
 		}

@@ -1,0 +1,194 @@
+package policy
+
+import (
+	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
+)
+
+// A backlog holds waiting tasks for a policy that goes down them once a round,
+// while room only shrinks. A pass meets those that may fit, in order, and takes
+// little longer for the rest, however many they are and however their sizes
+// differ. Labels, and the other slots of a gang, are left to the caller.
+//
+// A task's row is
+//
+//	[whole demand of each contended resource…, estimate, the same for one slot…, terms…]
+//
+// It has slots only if there are several nodes, and terms only in a movingOrder.
+type backlog struct {
+	view      *sim.View
+	contended []int
+	trie      *index.Trie
+	roomy     *roomyNodes // nil on a pool
+	order     movingOrder // nil if ranks are fixed
+	// lines, unless nil, holds the tasks of each shape. Only the first of a line
+	// is in the trie: if it does not fit, neither do the others.
+	lines []backlogLine
+
+	row  index.Row
+	free []int64 // of each contended resource, in the whole cluster
+}
+
+type backlogLine struct {
+	tasks index.Heap
+	cell  index.Cell
+}
+
+// A movingOrder ranks waiting tasks in a way that changes from round to round.
+type movingOrder interface {
+	// group brings together tasks whose terms are alike, beyond demand and estimate.
+	group(sim.TaskID) int64
+	// terms is asked once, as the task joins the queue.
+	terms(sim.TaskID) orderTerms
+	// rank is the present rank, lowest first. Given the least of each term among
+	// several tasks, it must be no higher than that of any of them.
+	rank(*orderTerms) int64
+}
+
+type orderTerms [4]int64
+
+// newBacklog returns a backlog whose passes see every task. The order may be nil.
+func newBacklog(view *sim.View, nodes *nodeIndex, order movingOrder) *backlog {
+	q, width := emptyBacklog(view, nodes)
+	if order == nil {
+		q.trie = index.NewTrie(width, len(q.contended)+1)
+		return q
+	}
+	q.order, q.trie = order, index.NewTrie(width+len(orderTerms{}), len(q.contended)+1)
+	q.trie.Rank = func(row index.Row) int64 { return order.rank((*orderTerms)(row[width:])) }
+	return q
+}
+
+// newShapeBacklog returns a backlog whose passes leave a shape at its first task
+// that stays, and know nothing of estimates.
+func newShapeBacklog(view *sim.View, nodes *nodeIndex) *backlog {
+	q, width := emptyBacklog(view, nodes)
+	q.trie, q.lines = index.NewTrie(width, len(q.contended)), make([]backlogLine, len(view.Shapes()))
+	return q
+}
+
+func emptyBacklog(view *sim.View, nodes *nodeIndex) (q *backlog, width int) {
+	q = &backlog{view: view, contended: view.Contended(), free: make([]int64, len(view.Contended()))}
+	if len(view.Nodes()) == 1 {
+		return q, len(q.contended) + 1
+	}
+	q.roomy = newRoomyNodes(view, nodes)
+	return q, 2*len(q.contended) + 1
+}
+
+// noteEndings must be called at the start of each round.
+func (q *backlog) noteEndings(round *sim.Round) {
+	if q.roomy != nil {
+		q.roomy.noteEndings(round, q.trie)
+	}
+}
+
+func (q *backlog) isEmpty() bool { return q.trie.Len() == 0 }
+
+// add must not be called during a pass.
+func (q *backlog) add(entry index.Entry) {
+	if q.lines == nil {
+		q.show(entry, q.view.LongestEstimate(sim.TaskID(entry.Item)))
+		return
+	}
+	line := &q.lines[q.view.ShapeOf(sim.TaskID(entry.Item))]
+	if line.tasks.Push(entry); len(line.tasks) == 1 {
+		line.cell = q.show(entry, 0)
+	} else if line.tasks[0] == entry {
+		q.trie.Swap(line.cell, entry)
+	}
+}
+
+func (q *backlog) show(entry index.Entry, estimate sim.Time) index.Cell {
+	task := sim.TaskID(entry.Item)
+	shape := q.view.ShapeOf(task)
+	demand := q.view.Demand(shape)
+	q.row = append(appendAmounts(q.row[:0], q.contended, demand, q.view.Shapes()[shape].Slots), int64(estimate))
+	if q.roomy != nil {
+		q.row = appendAmounts(q.row, q.contended, demand, 1)
+		q.roomy.noteArrival(q.row)
+	}
+	if q.order == nil {
+		return q.trie.Add(entry, 0, q.row)
+	}
+	terms := q.order.terms(task)
+	q.row = append(q.row, terms[:]...)
+	return q.trie.Add(entry, uint16(q.order.group(task)), q.row)
+}
+
+func (q *backlog) task(cell index.Cell) sim.TaskID { return sim.TaskID(q.trie.Item(cell)) }
+
+// remove takes out the task that was last found.
+func (q *backlog) remove(cell index.Cell) {
+	if q.lines != nil {
+		line := &q.lines[q.view.ShapeOf(q.task(cell))]
+		if line.tasks.Pop(); len(line.tasks) > 0 {
+			q.trie.Swap(cell, line.tasks[0])
+			return
+		}
+	}
+	q.trie.Remove(cell)
+}
+
+// front returns the first task.
+func (q *backlog) front() (index.Cell, bool) { return q.trie.Front() }
+
+// anyFits says whether some task may fit now.
+func (q *backlog) anyFits() bool {
+	q.measure()
+	return q.trie.Any(q.mayFit)
+}
+
+// rewind begins a pass.
+func (q *backlog) rewind() { q.trie.Rewind() }
+
+// next returns the pass's next task that may fit now.
+func (q *backlog) next() (index.Cell, bool) {
+	q.measure()
+	return q.trie.Next(q.mayFit)
+}
+
+// nextAround is next among the tasks that may start without delaying a reservation.
+func (q *backlog) nextAround(head *reservation) (index.Cell, bool) {
+	q.measure()
+	window := int64(head.at - q.view.Now())
+	return q.trie.Next(func(row index.Row) bool {
+		if !within(row, q.free) {
+			return false
+		}
+		if row[len(q.free)] <= window {
+			return q.roomy == nil || q.roomy.anyHolds(row, nil)
+		}
+		for i, r := range q.contended {
+			if sim.Amount(row[i]) > head.spare[r] {
+				return false
+			}
+		}
+		return q.roomy == nil || q.roomy.anyHolds(row, head)
+	})
+}
+
+func (q *backlog) mayFit(row index.Row) bool {
+	return within(row, q.free) && (q.roomy == nil || q.roomy.anyHolds(row, nil))
+}
+
+// measure notes what is free, for a search.
+func (q *backlog) measure() {
+	capacity, used := q.view.Capacity(), q.view.Used()
+	for i, r := range q.contended {
+		q.free[i] = int64(capacity[r] - used[r])
+	}
+	if q.roomy != nil {
+		q.roomy.measure()
+	}
+}
+
+// within says whether the leading demands are no more than what is free.
+func within(demands, free []int64) bool {
+	for i, amount := range free {
+		if demands[i] > amount {
+			return false
+		}
+	}
+	return true
+}

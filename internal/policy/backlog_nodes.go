@@ -1,0 +1,139 @@
+package policy
+
+import (
+	"slices"
+
+	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
+)
+
+const (
+	// longBacklog is the length from which it pays to list the roomy nodes.
+	longBacklog = 16
+	// mostRoomyNodes is as many as are quicker to scan than to find by their index.
+	mostRoomyNodes = 128
+)
+
+// roomyNodes answers a backlog's question: does any node hold a slot of this row?
+//
+// Behind a long queue, nearly every node is too full for anything that waits, and
+// stays so until something on it ends. So it lists the few others, and looks only
+// at those. While they are not few, it asks the index of all nodes.
+type roomyNodes struct {
+	view      *sim.View
+	nodes     *nodeIndex
+	contended []int
+
+	// If complete, list has every node that holds a slot of some waiting task.
+	complete bool
+	list     []sim.NodeID
+	listed   []bool // by node
+	// patience is how many endings must pay for the next look at every node.
+	patience int
+
+	free []int64 // by place in list, then contended resource
+	slot sim.Vector
+}
+
+func newRoomyNodes(view *sim.View, nodes *nodeIndex) *roomyNodes {
+	return &roomyNodes{
+		view: view, nodes: nodes, contended: view.Contended(),
+		listed: make([]bool, len(view.Nodes())), slot: make(sim.Vector, len(view.Capacity())),
+	}
+}
+
+// noteEndings drops the nodes that hold nothing of what waits, and lists those
+// that have gained room.
+func (x *roomyNodes) noteEndings(round *sim.Round, waiting *index.Trie) {
+	if x.patience -= len(round.Ended); waiting.Len() < longBacklog || !x.complete && x.patience > 0 {
+		x.complete = false
+		return
+	}
+	if !x.complete {
+		x.patience = len(x.listed)
+		for node := range sim.NodeID(len(x.listed)) {
+			x.add(node)
+		}
+	}
+	x.list = slices.DeleteFunc(x.list, func(node sim.NodeID) bool {
+		x.free = x.appendFree(x.free[:0], node)
+		x.listed[node] = waiting.Any(func(row index.Row) bool { return within(x.slotOf(row), x.free) })
+		return !x.listed[node]
+	})
+	x.complete = len(x.list) <= mostRoomyNodes
+	for _, attempt := range round.Ended {
+		for slice := range x.view.Slices(attempt) {
+			x.add(slice.Node)
+		}
+	}
+	for _, node := range round.Changed {
+		x.add(node)
+	}
+}
+
+// noteArrival lists the nodes that hold a slot of a task that joins the backlog.
+func (x *roomyNodes) noteArrival(row index.Row) {
+	x.complete = x.complete && !x.nodes.anyHolds(x.demandOf(row), func(node sim.NodeID, _ sim.Vector) bool {
+		x.add(node)
+		return len(x.list) > mostRoomyNodes
+	})
+}
+
+func (x *roomyNodes) add(node sim.NodeID) {
+	if !x.listed[node] {
+		x.listed[node], x.list = true, append(x.list, node)
+	}
+}
+
+func (x *roomyNodes) areFew() bool { return x.complete && len(x.list) <= mostRoomyNodes }
+
+// measure must come between any change to the nodes and anyHolds.
+func (x *roomyNodes) measure() {
+	if x.areFew() {
+		x.free = x.free[:0]
+		for _, node := range x.list {
+			x.free = x.appendFree(x.free, node)
+		}
+	}
+}
+
+// anyHolds says whether some node holds a slot of the row, and the reservation,
+// unless nil, spares it there.
+func (x *roomyNodes) anyHolds(row index.Row, head *reservation) bool {
+	switch {
+	case x.areFew():
+		slot, width := x.slotOf(row), len(x.contended)
+		for i, node := range x.list {
+			if within(slot, x.free[i*width:][:width]) && !x.view.Space(node).Closed() && (head == nil || head.spares(node, x.demandOf(row))) {
+				return true
+			}
+		}
+		return false
+	case head == nil:
+		return x.nodes.anyHolds(x.demandOf(row), nil)
+	}
+	return x.nodes.anyHolds(x.demandOf(row), head.spares)
+}
+
+// appendFree adds the largest demand for each contended resource that the node holds.
+func (x *roomyNodes) appendFree(free []int64, node sim.NodeID) []int64 {
+	space := x.view.Space(node)
+	for _, r := range x.contended {
+		amount := space.Free()[r]
+		if r == sim.GPU || space.Closed() {
+			amount = min(amount, space.LargestGPU())
+		}
+		free = append(free, int64(amount))
+	}
+	return free
+}
+
+func (x *roomyNodes) slotOf(row index.Row) []int64 { return row[len(x.contended)+1:] }
+
+// demandOf returns one slot of the row. It lasts until the next call.
+func (x *roomyNodes) demandOf(row index.Row) sim.Vector {
+	for i, r := range x.contended {
+		x.slot[r] = sim.Amount(x.slotOf(row)[i])
+	}
+	return x.slot
+}
