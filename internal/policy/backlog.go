@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"makespanner/internal/sim"
 	"makespanner/internal/sim/index"
 )
@@ -12,9 +14,10 @@ import (
 //
 // A task's row is
 //
-//	[whole demand of each contended resource…, estimate, the same for one slot…, terms…]
+//	[whole demand of each contended resource…, the same for one slot…, estimate, terms…]
 //
-// It has slots only if there are several nodes, and terms only in a movingOrder.
+// It has the slot only for gangs on several nodes, no estimate in a backlog of
+// shapes, and terms only in a movingOrder.
 type backlog struct {
 	view      *sim.View
 	contended []int
@@ -25,8 +28,9 @@ type backlog struct {
 	// is in the trie: if it does not fit, neither do the others.
 	lines []backlogLine
 
-	row  index.Row
-	free []int64 // of each contended resource, in the whole cluster
+	estimate int // its column
+	row      index.Row
+	free     []int64 // of each contended resource, in the whole cluster
 }
 
 type backlogLine struct {
@@ -36,7 +40,7 @@ type backlogLine struct {
 
 // A movingOrder ranks waiting tasks in a way that changes from round to round.
 type movingOrder interface {
-	// group brings together tasks whose terms are alike, beyond demand and estimate.
+	// group brings together tasks whose terms are alike, whatever their demands.
 	group(sim.TaskID) int64
 	// terms is asked once, as the task joins the queue.
 	terms(sim.TaskID) orderTerms
@@ -49,31 +53,34 @@ type orderTerms [4]int64
 
 // newBacklog returns a backlog whose passes see every task. The order may be nil.
 func newBacklog(view *sim.View, nodes *nodeIndex, order movingOrder) *backlog {
-	q, width := emptyBacklog(view, nodes)
+	q := emptyBacklog(view, nodes)
 	if order == nil {
-		q.trie = index.NewTrie(width, len(q.contended)+1)
+		q.trie = index.NewTrie(q.estimate+1, len(q.contended))
 		return q
 	}
-	q.order, q.trie = order, index.NewTrie(width+len(orderTerms{}), len(q.contended)+1)
-	q.trie.Rank = func(row index.Row) int64 { return order.rank((*orderTerms)(row[width:])) }
+	q.order, q.trie = order, index.NewTrie(q.estimate+1+len(orderTerms{}), len(q.contended))
+	q.trie.Rank = func(row index.Row) int64 { return order.rank((*orderTerms)(row[q.estimate+1:])) }
 	return q
 }
 
 // newShapeBacklog returns a backlog whose passes leave a shape at its first task
-// that stays, and know nothing of estimates.
+// that stays.
 func newShapeBacklog(view *sim.View, nodes *nodeIndex) *backlog {
-	q, width := emptyBacklog(view, nodes)
-	q.trie, q.lines = index.NewTrie(width, len(q.contended)), make([]backlogLine, len(view.Shapes()))
+	q := emptyBacklog(view, nodes)
+	q.trie, q.lines = index.NewTrie(q.estimate, len(q.contended)), make([]backlogLine, len(view.Shapes()))
 	return q
 }
 
-func emptyBacklog(view *sim.View, nodes *nodeIndex) (q *backlog, width int) {
-	q = &backlog{view: view, contended: view.Contended(), free: make([]int64, len(view.Contended()))}
-	if len(view.Nodes()) == 1 {
-		return q, len(q.contended) + 1
+func emptyBacklog(view *sim.View, nodes *nodeIndex) *backlog {
+	width := len(view.Contended())
+	q := &backlog{view: view, contended: view.Contended(), estimate: width, free: make([]int64, width)}
+	if len(view.Nodes()) > 1 {
+		if slices.ContainsFunc(view.Shapes(), func(shape sim.Shape) bool { return shape.Slots > 1 }) {
+			q.estimate += width
+		}
+		q.roomy = newRoomyNodes(view, nodes, q.estimate-width)
 	}
-	q.roomy = newRoomyNodes(view, nodes)
-	return q, 2*len(q.contended) + 1
+	return q
 }
 
 // noteEndings must be called at the start of each round.
@@ -88,25 +95,30 @@ func (q *backlog) isEmpty() bool { return q.trie.Len() == 0 }
 // add must not be called during a pass.
 func (q *backlog) add(entry index.Entry) {
 	if q.lines == nil {
-		q.show(entry, q.view.LongestEstimate(sim.TaskID(entry.Item)))
+		q.show(entry)
 		return
 	}
 	line := &q.lines[q.view.ShapeOf(sim.TaskID(entry.Item))]
 	if line.tasks.Push(entry); len(line.tasks) == 1 {
-		line.cell = q.show(entry, 0)
+		line.cell = q.show(entry)
 	} else if line.tasks[0] == entry {
 		q.trie.Swap(line.cell, entry)
 	}
 }
 
-func (q *backlog) show(entry index.Entry, estimate sim.Time) index.Cell {
+func (q *backlog) show(entry index.Entry) index.Cell {
 	task := sim.TaskID(entry.Item)
 	shape := q.view.ShapeOf(task)
 	demand := q.view.Demand(shape)
-	q.row = append(appendAmounts(q.row[:0], q.contended, demand, q.view.Shapes()[shape].Slots), int64(estimate))
-	if q.roomy != nil {
+	q.row = appendAmounts(q.row[:0], q.contended, demand, q.view.Shapes()[shape].Slots)
+	if len(q.row) < q.estimate {
 		q.row = appendAmounts(q.row, q.contended, demand, 1)
+	}
+	if q.roomy != nil {
 		q.roomy.noteArrival(q.row)
+	}
+	if q.lines == nil {
+		q.row = append(q.row, int64(q.view.LongestEstimate(task)))
 	}
 	if q.order == nil {
 		return q.trie.Add(entry, 0, q.row)
@@ -135,7 +147,7 @@ func (q *backlog) front() (index.Cell, bool) { return q.trie.Front() }
 
 // anyFits says whether some task may fit now.
 func (q *backlog) anyFits() bool {
-	q.measure()
+	q.measure(nil)
 	return q.trie.Any(q.mayFit)
 }
 
@@ -144,19 +156,19 @@ func (q *backlog) rewind() { q.trie.Rewind() }
 
 // next returns the pass's next task that may fit now.
 func (q *backlog) next() (index.Cell, bool) {
-	q.measure()
+	q.measure(nil)
 	return q.trie.Next(q.mayFit)
 }
 
 // nextAround is next among the tasks that may start without delaying a reservation.
 func (q *backlog) nextAround(head *reservation) (index.Cell, bool) {
-	q.measure()
+	q.measure(head)
 	window := int64(head.at - q.view.Now())
 	return q.trie.Next(func(row index.Row) bool {
 		if !within(row, q.free) {
 			return false
 		}
-		if row[len(q.free)] <= window {
+		if row[q.estimate] <= window {
 			return q.roomy == nil || q.roomy.anyHolds(row, nil)
 		}
 		for i, r := range q.contended {
@@ -173,13 +185,13 @@ func (q *backlog) mayFit(row index.Row) bool {
 }
 
 // measure notes what is free, for a search.
-func (q *backlog) measure() {
+func (q *backlog) measure(head *reservation) {
 	capacity, used := q.view.Capacity(), q.view.Used()
 	for i, r := range q.contended {
 		q.free[i] = int64(capacity[r] - used[r])
 	}
 	if q.roomy != nil {
-		q.roomy.measure()
+		q.roomy.measure(head)
 	}
 }
 

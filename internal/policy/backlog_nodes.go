@@ -23,6 +23,7 @@ type roomyNodes struct {
 	view      *sim.View
 	nodes     *nodeIndex
 	contended []int
+	column    int // where a row has its slot
 
 	// If complete, list has every node that holds a slot of some waiting task.
 	complete bool
@@ -31,13 +32,15 @@ type roomyNodes struct {
 	// patience is how many endings must pay for the next look at every node.
 	patience int
 
-	free []int64 // by place in list, then contended resource
-	slot sim.Vector
+	// free and spared are by listed node, then contended resource: the largest
+	// demand that fits, and the largest that a reservation also lets stay.
+	free, spared []int64
+	slot         sim.Vector
 }
 
-func newRoomyNodes(view *sim.View, nodes *nodeIndex) *roomyNodes {
+func newRoomyNodes(view *sim.View, nodes *nodeIndex, column int) *roomyNodes {
 	return &roomyNodes{
-		view: view, nodes: nodes, contended: view.Contended(),
+		view: view, nodes: nodes, contended: view.Contended(), column: column,
 		listed: make([]bool, len(view.Nodes())), slot: make(sim.Vector, len(view.Capacity())),
 	}
 }
@@ -45,7 +48,7 @@ func newRoomyNodes(view *sim.View, nodes *nodeIndex) *roomyNodes {
 // noteEndings drops the nodes that hold nothing of what waits, and lists those
 // that have gained room.
 func (x *roomyNodes) noteEndings(round *sim.Round, waiting *index.Trie) {
-	if x.patience -= len(round.Ended); waiting.Len() < longBacklog || !x.complete && x.patience > 0 {
+	if x.patience -= len(round.Ended); waiting.Len() < longBacklog || len(x.contended) == 0 || !x.complete && x.patience > 0 {
 		x.complete = false
 		return
 	}
@@ -87,12 +90,19 @@ func (x *roomyNodes) add(node sim.NodeID) {
 
 func (x *roomyNodes) areFew() bool { return x.complete && len(x.list) <= mostRoomyNodes }
 
-// measure must come between any change to the nodes and anyHolds.
-func (x *roomyNodes) measure() {
-	if x.areFew() {
-		x.free = x.free[:0]
-		for _, node := range x.list {
-			x.free = x.appendFree(x.free, node)
+// measure must come between any change to the nodes or the reservation, which may
+// be nil, and anyHolds.
+func (x *roomyNodes) measure(head *reservation) {
+	if !x.areFew() {
+		return
+	}
+	x.free, x.spared = x.free[:0], x.spared[:0]
+	for _, node := range x.list {
+		x.free = x.appendFree(x.free, node)
+		if head != nil {
+			for _, r := range x.contended {
+				x.spared = append(x.spared, min(x.free[len(x.spared)], int64(head.leaves(node, r))))
+			}
 		}
 	}
 }
@@ -100,19 +110,24 @@ func (x *roomyNodes) measure() {
 // anyHolds says whether some node holds a slot of the row, and the reservation,
 // unless nil, spares it there.
 func (x *roomyNodes) anyHolds(row index.Row, head *reservation) bool {
-	switch {
-	case x.areFew():
-		slot, width := x.slotOf(row), len(x.contended)
-		for i, node := range x.list {
-			if within(slot, x.free[i*width:][:width]) && !x.view.Space(node).Closed() && (head == nil || head.spares(node, x.demandOf(row))) {
-				return true
-			}
-		}
-		return false
+	switch few := x.areFew(); {
+	case few && head == nil:
+		return withinAny(x.slotOf(row), x.free, len(x.contended))
+	case few:
+		return withinAny(x.slotOf(row), x.spared, len(x.contended))
 	case head == nil:
 		return x.nodes.anyHolds(x.demandOf(row), nil)
 	}
 	return x.nodes.anyHolds(x.demandOf(row), head.spares)
+}
+
+func withinAny(demands, spaces []int64, width int) bool {
+	for ; len(spaces) > 0; spaces = spaces[width:] {
+		if within(demands, spaces[:width]) {
+			return true
+		}
+	}
+	return false
 }
 
 // appendFree adds the largest demand for each contended resource that the node holds.
@@ -128,7 +143,7 @@ func (x *roomyNodes) appendFree(free []int64, node sim.NodeID) []int64 {
 	return free
 }
 
-func (x *roomyNodes) slotOf(row index.Row) []int64 { return row[len(x.contended)+1:] }
+func (x *roomyNodes) slotOf(row index.Row) []int64 { return row[x.column:] }
 
 // demandOf returns one slot of the row. It lasts until the next call.
 func (x *roomyNodes) demandOf(row index.Row) sim.Vector {

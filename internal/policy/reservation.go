@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"sort"
 
 	"makespanner/internal/sim"
@@ -13,28 +14,40 @@ type reservation struct {
 	view  *sim.View
 	nodes *nodeIndex
 
+	// isPool says that amounts alone decide what fits, so that spare is all there
+	// is to know: there is one node, and no GPU is shared.
+	isPool bool
+
 	shape   sim.ShapeID
 	at      sim.Time
 	surplus int64      // slots beyond the instance's own that will fit then
 	spare   sim.Vector // what will be free then, less the instance's whole demand
 
-	// future holds the nodes' spaces at the shadow time. Each is copied from the
-	// present when first needed, which its stamp records.
-	future []sim.Space
-	stamps []int64
+	future []futureNode
 	stamp  int64
 
 	present, trial sim.Space
-	lighter        sim.Vector
 	parts          []sim.Slice
+}
+
+// A futureNode is a node at the shadow time. It is copied from the present when
+// first needed, which its stamp records.
+type futureNode struct {
+	space sim.Space
+	room  int64 // for slots of the reserved shape
+	stamp int64
 }
 
 func newReservation(view *sim.View, nodes *nodeIndex) *reservation {
 	count := len(view.Nodes())
-	return &reservation{
-		view: view, nodes: nodes, spare: make(sim.Vector, len(view.Capacity())),
-		future: make([]sim.Space, count), stamps: make([]int64, count),
+	r := &reservation{
+		view: view, nodes: nodes, isPool: count == 1, spare: make(sim.Vector, len(view.Capacity())),
+		future: make([]futureNode, count),
 	}
+	for shape := range sim.ShapeID(len(view.Shapes())) {
+		r.isPool = r.isPool && view.Demand(shape)[sim.GPU]%sim.Unit == 0
+	}
+	return r
 }
 
 // reserve replaces the reservation with one for an instance of the shape.
@@ -42,55 +55,67 @@ func (r *reservation) reserve(shape sim.ShapeID, running *runningSet) {
 	r.shape, r.at = shape, r.view.Now()
 	r.stamp++
 	slots := r.view.Shapes()[shape].Slots
-	r.surplus = -int64(slots)
-	r.nodes.eachWithRoom(shape, func(_ sim.NodeID, room int32) bool {
-		r.surplus += int64(room)
-		return true
-	})
 	for i := range r.spare {
 		r.spare[i] = r.view.Capacity()[i] - r.view.Used()[i]
 	}
 	r.addSpare(r.view.Demand(shape), -slots)
-
-	for entry := range running.byEnd() {
-		attempt, end := sim.AttemptID(entry.Tie), sim.Time(entry.Rank)
-		if r.surplus >= 0 && end > r.at {
-			break
-		}
-		r.at = end
-		r.release(attempt)
+	r.surplus = -int64(slots)
+	if !r.isPool {
+		r.nodes.eachWithRoom(shape, func(_ sim.NodeID, room int32) bool {
+			r.surplus += int64(room)
+			return true
+		})
 	}
-	if r.surplus < 0 {
+	for entry := range running.byEnd() {
+		if sim.Time(entry.Rank) > r.at && r.isMet() {
+			return
+		}
+		r.at = sim.Time(entry.Rank)
+		r.release(sim.AttemptID(entry.Tie), sim.ShapeID(entry.Item))
+	}
+	if !r.isMet() {
 		r.at = sim.Never // it needs nodes that are down, and nobody knows for how long
 	}
 }
 
+// isMet says whether the instance fits at the shadow time.
+func (r *reservation) isMet() bool {
+	if r.isPool {
+		return !slices.ContainsFunc(r.spare, func(amount sim.Amount) bool { return amount < 0 })
+	}
+	return r.surplus >= 0
+}
+
 // release counts on the attempt having ended by the shadow time.
-func (r *reservation) release(attempt sim.AttemptID) {
-	demand := r.view.Demand(r.view.ShapeOf(r.view.TaskOf(attempt)))
+func (r *reservation) release(attempt sim.AttemptID, shape sim.ShapeID) {
+	demand := r.view.Demand(shape)
+	r.addSpare(demand, r.view.Shapes()[shape].Slots)
+	if r.isPool {
+		return
+	}
 	for slice := range r.view.Slices(attempt) {
-		space := r.futureOf(slice.Node)
-		r.surplus -= r.room(slice.Node, space)
-		space.Give(demand, slice)
-		r.surplus += r.room(slice.Node, space)
-		r.addSpare(demand, slice.Slots)
+		r.futureOf(slice.Node).space.Give(demand, slice)
+		r.recount(slice.Node)
 	}
 }
 
 // placeBefore places an instance that will have ended by the shadow time.
 func (r *reservation) placeBefore(shape sim.ShapeID) []sim.Slice {
-	slices := r.nodes.place(shape, nil)
-	for _, slice := range slices {
+	where := r.nodes.place(shape, nil)
+	for _, slice := range where {
 		r.futureOf(slice.Node) // copy the node before the instance is on it
 	}
-	return slices
+	return where
 }
 
 // placeBeside places an instance that will still run at the shadow time, where
 // it leaves room for the reserved one.
 func (r *reservation) placeBeside(shape sim.ShapeID) []sim.Slice {
+	if r.isPool {
+		return r.placeInSpare(shape)
+	}
 	demand, surplus := r.view.Demand(shape), r.surplus
-	slices := r.nodes.place(shape, func(slice sim.Slice) int32 {
+	where := r.nodes.place(shape, func(slice sim.Slice) int32 {
 		lost := r.try(demand, slice)
 		if lost > surplus {
 			slice.Slots = int32(sort.Search(int(slice.Slots)-1, func(n int) bool {
@@ -101,29 +126,48 @@ func (r *reservation) placeBeside(shape sim.ShapeID) []sim.Slice {
 		surplus -= lost
 		return slice.Slots
 	})
-	for _, slice := range slices {
-		r.surplus -= r.try(demand, slice)
-		r.futureOf(slice.Node).Set(&r.trial)
+	for _, slice := range where {
+		r.try(demand, slice)
+		r.futureOf(slice.Node).space.Set(&r.trial)
+		r.recount(slice.Node)
 		r.addSpare(demand, -slice.Slots)
 	}
-	return slices
+	return where
+}
+
+func (r *reservation) placeInSpare(shape sim.ShapeID) []sim.Slice {
+	demand, slots := r.view.Demand(shape), r.view.Shapes()[shape].Slots
+	for i, amount := range demand {
+		if amount*sim.Amount(slots) > r.spare[i] {
+			return nil
+		}
+	}
+	where := r.nodes.place(shape, nil)
+	if where != nil {
+		r.addSpare(demand, -slots)
+	}
+	return where
 }
 
 // startedBeside notes an attempt that placeBeside placed. On a fast node it may
 // end by the shadow time after all.
 func (r *reservation) startedBeside(attempt sim.AttemptID) {
 	if r.view.EstimatedEnd(attempt) <= r.at {
-		r.release(attempt)
+		r.release(attempt, r.view.ShapeOf(r.view.TaskOf(attempt)))
 	}
 }
 
-// spares says whether one slot of the demand may stay on the node, where it fits
-// now. It says so of any smaller demand too, so it takes no account of GPUs, of
-// which a smaller fraction may spoil another device.
+// leaves returns how much of a resource may stay in use on the node past the
+// shadow time, as far as amounts tell.
+func (r *reservation) leaves(node sim.NodeID, resource int) sim.Amount {
+	future := r.futureOf(node)
+	needed := max(future.room-r.surplus, 0)
+	return future.space.Free()[resource] - sim.Amount(needed)*r.view.Demand(r.shape)[resource]
+}
+
+// spares says whether the node leaves enough for one slot of the demand.
 func (r *reservation) spares(node sim.NodeID, demand sim.Vector) bool {
-	r.lighter = append(r.lighter[:0], demand...)
-	r.lighter[sim.GPU] = 0
-	return r.try(r.lighter, sim.Slice{Node: node, Slots: 1}) <= r.surplus
+	return !slices.ContainsFunc(r.view.Contended(), func(resource int) bool { return demand[resource] > r.leaves(node, resource) })
 }
 
 // try sets trial to the node's future with the slice on it, and returns how many
@@ -133,11 +177,11 @@ func (r *reservation) try(demand sim.Vector, slice sim.Slice) int64 {
 	r.present.Set(r.view.Space(slice.Node))
 	r.parts = r.present.Fill(demand, slice, r.parts[:0])
 	future := r.futureOf(slice.Node)
-	r.trial.Set(future)
+	r.trial.Set(&future.space)
 	for _, part := range r.parts {
 		r.trial.Take(demand, part)
 	}
-	return r.room(slice.Node, future) - r.room(slice.Node, &r.trial)
+	return future.room - r.room(slice.Node, &r.trial)
 }
 
 func (r *reservation) room(node sim.NodeID, space *sim.Space) int64 {
@@ -147,12 +191,20 @@ func (r *reservation) room(node sim.NodeID, space *sim.Space) int64 {
 	return int64(space.Room(r.view.Demand(r.shape)))
 }
 
-func (r *reservation) futureOf(node sim.NodeID) *sim.Space {
-	if r.stamps[node] != r.stamp {
-		r.stamps[node] = r.stamp
-		r.future[node].Set(r.view.Space(node))
+func (r *reservation) futureOf(node sim.NodeID) *futureNode {
+	future := &r.future[node]
+	if future.stamp != r.stamp {
+		future.space.Set(r.view.Space(node))
+		future.stamp, future.room = r.stamp, r.room(node, &future.space)
 	}
-	return &r.future[node]
+	return future
+}
+
+// recount follows a change to the node's future space.
+func (r *reservation) recount(node sim.NodeID) {
+	future := &r.future[node]
+	room := r.room(node, &future.space)
+	r.surplus, future.room = r.surplus+room-future.room, room
 }
 
 func (r *reservation) addSpare(demand sim.Vector, slots int32) {

@@ -24,6 +24,7 @@ type Trie struct {
 	spread      [256]uint64 // a byte, with its bits axes apart
 	root        Cell
 	cells       []trieCell // cells[0] stands for no cell
+	labels      []trieLabel
 	rows        []int64
 	unused      []Cell
 	frontier    Heap // the cells that a search has yet to open
@@ -32,14 +33,18 @@ type Trie struct {
 // A Cell is an entry's handle, until it is removed.
 type Cell int32
 
+// A trieCell is what a search reads. The rest is apart, to spare the cache.
 type trieCell struct {
 	first    Key
-	path     path // that of any entry that is or was beneath
 	lead     Cell // the entry that has the first key
 	parent   Cell
 	children [2]Cell
-	item     int32
-	depth    int32 // how many bits the paths beneath have in common
+}
+
+type trieLabel struct {
+	path  path  // that of any entry that is or was beneath
+	depth int32 // how many bits the paths beneath have in common
+	item  int32
 }
 
 type path struct{ high, low uint64 }
@@ -66,7 +71,7 @@ func (p path) bit(depth int32) uint64 {
 // NewTrie returns an empty trie for rows of a width, arranged by the first axes
 // columns, which must not be negative.
 func NewTrie(width, axes int) *Trie {
-	t := &Trie{width: width, axes: min(axes, rowBits), cells: make([]trieCell, 1), rows: make([]int64, width)}
+	t := &Trie{width: width, axes: min(axes, rowBits), cells: make([]trieCell, 1), labels: make([]trieLabel, 1), rows: make([]int64, width)}
 	for value := 1; value < len(t.spread); value++ {
 		t.spread[value] = t.spread[value>>1]<<t.axes | uint64(value&1)
 	}
@@ -77,24 +82,24 @@ func NewTrie(width, axes int) *Trie {
 func (t *Trie) Len() int { return (len(t.cells) - len(t.unused)) / 2 }
 
 // Item returns the entry's item.
-func (t *Trie) Item(at Cell) int32 { return t.cells[at].item }
+func (t *Trie) Item(at Cell) int32 { return t.labels[at].item }
 
 // Add copies the row. Entries of one group are kept together, whatever their rows.
 func (t *Trie) Add(entry Entry, group uint16, row Row) Cell {
 	way := path{uint64(group)<<rowBits | t.interleave(row), uint64(entry.Tie)}
 	leaf := t.newCell()
-	t.cells[leaf] = trieCell{first: entry.Key, path: way, lead: leaf, item: entry.Item, depth: pathBits}
+	t.cells[leaf], t.labels[leaf] = trieCell{first: entry.Key, lead: leaf}, trieLabel{way, pathBits, entry.Item}
 	copy(t.row(leaf), row)
 	if t.root == 0 {
 		t.root = leaf
 		return leaf
 	}
 	at := t.root
-	for cell := &t.cells[at]; cell.path.common(way) >= cell.depth; cell = &t.cells[at] {
-		at = cell.children[way.bit(cell.depth)]
+	for t.labels[at].path.common(way) >= t.labels[at].depth {
+		at = t.cells[at].children[way.bit(t.labels[at].depth)]
 	}
-	fork, depth := t.newCell(), t.cells[at].path.common(way)
-	t.cells[fork] = trieCell{path: way, depth: depth, children: [2]Cell{at, at}}
+	fork, depth := t.newCell(), t.labels[at].path.common(way)
+	t.cells[fork], t.labels[fork] = trieCell{children: [2]Cell{at, at}}, trieLabel{path: way, depth: depth}
 	t.cells[fork].children[way.bit(depth)] = leaf
 	t.replace(at, fork)
 	t.cells[at].parent, t.cells[leaf].parent = fork, fork
@@ -118,7 +123,7 @@ func (t *Trie) Remove(leaf Cell) {
 // Swap puts another entry with the same row in the place of one. During a search,
 // that must be the one last found, and the search goes on to meet the new one.
 func (t *Trie) Swap(leaf Cell, entry Entry) {
-	t.cells[leaf].first, t.cells[leaf].item = entry.Key, entry.Item
+	t.cells[leaf].first, t.labels[leaf].item = entry.Key, entry.Item
 	t.summarize(t.cells[leaf].parent)
 	t.frontier.Push(Entry{t.bound(leaf), int32(leaf)})
 }
@@ -163,7 +168,7 @@ func (t *Trie) Next(accept func(Row) bool) (Cell, bool) {
 		if !accept(t.row(at)) {
 			continue
 		}
-		for at != 0 && t.cells[at].depth < pathBits {
+		for at != 0 && t.cells[at].children[0] != 0 {
 			at = t.open(at, accept)
 		}
 		if at != 0 {
@@ -223,7 +228,8 @@ func (t *Trie) newCell() Cell {
 		t.unused = t.unused[:last]
 		return at
 	}
-	t.cells, t.rows = append(t.cells, trieCell{}), append(t.rows, make([]int64, t.width)...)
+	t.cells, t.labels = append(t.cells, trieCell{}), append(t.labels, trieLabel{})
+	t.rows = append(t.rows, make([]int64, t.width)...)
 	return Cell(len(t.cells) - 1)
 }
 
