@@ -196,7 +196,7 @@ func (q *backlog) measure(head *reservation) {
 }
 
 // within says whether the leading demands are no more than what is free.
-func within(demands, free []int64) bool {
+func within[T ~int64](demands, free []T) bool {
 	for i, amount := range free {
 		if demands[i] > amount {
 			return false

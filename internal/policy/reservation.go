@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
 )
 
 // A reservation promises one blocked instance the earliest time at which, by
@@ -23,8 +24,9 @@ type reservation struct {
 	surplus int64      // slots beyond the instance's own that will fit then
 	spare   sim.Vector // what will be free then, less the instance's whole demand
 
-	future []futureNode
-	stamp  int64
+	lacking sim.Vector
+	future  []futureNode
+	stamp   int64
 
 	present, trial sim.Space
 	parts          []sim.Slice
@@ -42,7 +44,7 @@ func newReservation(view *sim.View, nodes *nodeIndex) *reservation {
 	count := len(view.Nodes())
 	r := &reservation{
 		view: view, nodes: nodes, isPool: count == 1, spare: make(sim.Vector, len(view.Capacity())),
-		future: make([]futureNode, count),
+		lacking: make(sim.Vector, len(view.Capacity())), future: make([]futureNode, count),
 	}
 	for shape := range sim.ShapeID(len(view.Shapes())) {
 		r.isPool = r.isPool && view.Demand(shape)[sim.GPU]%sim.Unit == 0
@@ -52,44 +54,48 @@ func newReservation(view *sim.View, nodes *nodeIndex) *reservation {
 
 // reserve replaces the reservation with one for an instance of the shape.
 func (r *reservation) reserve(shape sim.ShapeID, running *runningSet) {
+	running.noteOverruns()
 	r.shape, r.at = shape, r.view.Now()
-	r.stamp++
 	slots := r.view.Shapes()[shape].Slots
 	for i := range r.spare {
 		r.spare[i] = r.view.Capacity()[i] - r.view.Used()[i]
 	}
-	r.addSpare(r.view.Demand(shape), -slots)
-	r.surplus = -int64(slots)
-	if !r.isPool {
-		r.nodes.eachWithRoom(shape, func(_ sim.NodeID, room int32) bool {
-			r.surplus += int64(room)
-			return true
-		})
+	addSlots(r.spare, r.view.Demand(shape), -slots)
+	if r.isPool {
+		r.reserveInPool(running)
+		return
 	}
-	for entry := range running.byEnd() {
-		if sim.Time(entry.Rank) > r.at && r.isMet() {
-			return
+	r.stamp++
+	r.surplus = -int64(slots)
+	r.nodes.eachWithRoom(shape, func(_ sim.NodeID, room int32) bool {
+		r.surplus += int64(room)
+		return true
+	})
+	for entry := range running.from(index.Start) {
+		if r.surplus >= 0 && sim.Time(entry.Rank) > r.at {
+			break
 		}
 		r.at = sim.Time(entry.Rank)
 		r.release(sim.AttemptID(entry.Tie), sim.ShapeID(entry.Item))
 	}
-	if !r.isMet() {
+	if r.surplus < 0 {
 		r.at = sim.Never // it needs nodes that are down, and nobody knows for how long
 	}
 }
 
-// isMet says whether the instance fits at the shadow time.
-func (r *reservation) isMet() bool {
-	if r.isPool {
-		return !slices.ContainsFunc(r.spare, func(amount sim.Amount) bool { return amount < 0 })
+func (r *reservation) reserveInPool(running *runningSet) {
+	for i, amount := range r.spare {
+		r.lacking[i] = -amount
 	}
-	return r.surplus >= 0
+	at, freed := running.whenFreed(r.lacking)
+	r.at = at
+	addSlots(r.spare, freed, 1)
 }
 
 // release counts on the attempt having ended by the shadow time.
 func (r *reservation) release(attempt sim.AttemptID, shape sim.ShapeID) {
 	demand := r.view.Demand(shape)
-	r.addSpare(demand, r.view.Shapes()[shape].Slots)
+	addSlots(r.spare, demand, r.view.Shapes()[shape].Slots)
 	if r.isPool {
 		return
 	}
@@ -130,7 +136,7 @@ func (r *reservation) placeBeside(shape sim.ShapeID) []sim.Slice {
 		r.try(demand, slice)
 		r.futureOf(slice.Node).space.Set(&r.trial)
 		r.recount(slice.Node)
-		r.addSpare(demand, -slice.Slots)
+		addSlots(r.spare, demand, -slice.Slots)
 	}
 	return where
 }
@@ -144,7 +150,7 @@ func (r *reservation) placeInSpare(shape sim.ShapeID) []sim.Slice {
 	}
 	where := r.nodes.place(shape, nil)
 	if where != nil {
-		r.addSpare(demand, -slots)
+		addSlots(r.spare, demand, -slots)
 	}
 	return where
 }
@@ -205,12 +211,6 @@ func (r *reservation) recount(node sim.NodeID) {
 	future := &r.future[node]
 	room := r.room(node, &future.space)
 	r.surplus, future.room = r.surplus+room-future.room, room
-}
-
-func (r *reservation) addSpare(demand sim.Vector, slots int32) {
-	for i, amount := range demand {
-		r.spare[i] += amount * sim.Amount(slots)
-	}
 }
 
 // longestStay is how long an instance must be expected to hold its place, as long
