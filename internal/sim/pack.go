@@ -3,7 +3,9 @@ package sim
 import (
 	"encoding/gob"
 	"encoding/json"
+	"errors"
 	"io"
+	"reflect"
 )
 
 // packed is a problem and its result, with what cannot be reached through them
@@ -29,6 +31,9 @@ func (k *packed) parts() []any {
 	}
 }
 
+// A postponed part is a long list. An empty one stands in its place, and it follows all the others.
+type postponed struct{ Part, Length int }
+
 // Pack encodes a problem and its result, but for the steps and the report.
 func Pack(to io.Writer, p *Problem, result *Result) error {
 	k := packed{problem: p, result: result}
@@ -39,8 +44,18 @@ func Pack(to io.Writer, p *Problem, result *Result) error {
 		k.capacities = append(k.capacities, class.Capacity)
 	}
 	encoder := gob.NewEncoder(to)
-	for _, part := range k.parts() {
+	var later []postponed
+	parts := k.parts()
+	for i, part := range parts {
+		if list := asLong(part); list != nil && list.length() > packedRows {
+			later, part = append(later, postponed{i, list.length()}), reflect.New(reflect.TypeOf(part).Elem()).Interface()
+		}
 		if err := encoder.Encode(part); err != nil {
+			return err
+		}
+	}
+	for _, list := range later {
+		if err := errors.Join(encoder.Encode(list), asLong(parts[list.Part]).write(encoder)); err != nil {
 			return err
 		}
 	}
@@ -52,8 +67,22 @@ func Unpack(from io.Reader) (*Problem, *Result, error) {
 	p := &Problem{Workload: &Workload{}}
 	k := packed{problem: p, result: &Result{}}
 	decoder := gob.NewDecoder(from)
-	for _, part := range k.parts() {
+	parts := k.parts()
+	for _, part := range parts {
 		if err := decoder.Decode(part); err != nil {
+			return nil, nil, err
+		}
+	}
+	for {
+		var list postponed
+		err := decoder.Decode(&list)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			err = asLong(parts[list.Part]).read(decoder, list.Length)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}

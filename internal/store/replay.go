@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -13,10 +12,6 @@ import (
 	"makespanner/internal/analysis"
 	"makespanner/internal/sim"
 )
-
-// Reading a million tasks back row by row would take many seconds, so the file
-// also holds the run in one packed piece, cut into rows of about this many bytes.
-const replayPart = 1 << 18
 
 // Replay returns the run as it happened, from the file alone.
 func (r *Result) Replay(ctx context.Context) (*analysis.Replay, error) {
@@ -54,16 +49,16 @@ func (r *Result) unpack(ctx context.Context) (*sim.Problem, *sim.Result, error) 
 }
 
 func (w *writer) writeReplay(run *analysis.Run) {
-	parts := bufio.NewWriterSize(replayRows{w}, replayPart)
-	encoder, err := zstd.NewWriter(parts,
+	encoder, err := zstd.NewWriter(replayRows{w},
 		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17))
 	if err == nil {
-		err = errors.Join(sim.Pack(encoder, run.Problem, run.Result), encoder.Close(), parts.Flush())
+		err = errors.Join(sim.Pack(encoder, run.Problem, run.Result), encoder.Close())
 	}
 	w.Fail(err)
 }
 
-// replayRows makes a row of each write.
+// replayRows makes a row of each write. Reading a million tasks back from their own rows
+// would take many seconds, so the file also holds the run in one packed piece.
 type replayRows struct{ *writer }
 
 func (r replayRows) Write(part []byte) (int, error) {

@@ -15,7 +15,7 @@ import (
 
 const (
 	// resultVersion is the schema version of result files, their user_version.
-	resultVersion = 1
+	resultVersion = 2
 	// resultApplication is their application_id: "MKSP".
 	resultApplication = 0x4d4b5350
 )
