@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"makespanner/internal/memory"
+	"makespanner/internal/quantity"
 	"makespanner/internal/runner"
 	"makespanner/internal/server"
 	"makespanner/internal/store"
@@ -23,10 +25,13 @@ import (
 // shutdownGrace is how long requests under way may take once the server stops.
 const shutdownGrace = 5 * time.Second
 
+const leastMemory = 256 << 20
+
 type serveCommand struct {
 	Listen  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (default: ${default}). Port 0 takes any free one. Beyond loopback, a token is required."`
 	Data    string `default:"makespanner-data" placeholder:"DIR" help:"The folder that keeps traces and runs (default: ${default})."`
 	Workers *int   `placeholder:"N" help:"How many runs execute at once (default: the number of cores)."`
+	Memory  string `placeholder:"SIZE" help:"The memory that the server may use, as in 8GiB (default: the machine's or the container's). Runs wait until there is room for them."`
 	Token   string `env:"MAKESPANNER_TOKEN" help:"Require this token of every request. Beyond loopback, one is generated if none is given."`
 }
 
@@ -38,7 +43,19 @@ func (c *serveCommand) Validate() error {
 	if c.Workers != nil && *c.Workers < 1 {
 		return fmt.Errorf("--workers is %d, but must be at least 1", *c.Workers)
 	}
-	return nil
+	_, err := c.memory()
+	return err
+}
+
+func (c *serveCommand) memory() (int64, error) {
+	if c.Memory == "" {
+		return memory.OfMachine(), nil
+	}
+	bytes, err := quantity.ParseBytes(c.Memory)
+	if err != nil || bytes < leastMemory {
+		return 0, fmt.Errorf("--memory %q needs a size with its unit, of at least 256MiB, as in 8GiB", c.Memory)
+	}
+	return bytes, nil
 }
 
 // Run serves the dashboard until the context ends.
@@ -61,7 +78,12 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 		workers = *c.Workers
 	}
 	log := slog.New(slog.NewTextHandler(out.stderr, nil))
-	runs := runner.Start(data, workers, log)
+	bytes, err := c.memory()
+	if err != nil {
+		return err
+	}
+	defer memory.Confine(bytes)()
+	runs := runner.StartWithin(data, workers, bytes, log)
 	defer runs.Close()
 
 	web := &http.Server{

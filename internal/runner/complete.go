@@ -40,7 +40,13 @@ func Complete(t *trace.Trace, s spec.Spec, beside ...string) (spec.Spec, string,
 }
 
 // checkWorkload makes sure that the transforms leave what the spec needs.
+// Copying a large workload takes seconds and memory, so if only the transforms
+// themselves could fail, that is left for the run to find.
 func checkWorkload(w *sim.Workload, s spec.Spec) error {
+	const mostCopied = 1_000_000
+	if len(w.Tasks) > mostCopied && !s.IsRecorded() && s.Job == "" && s.Churn.IsZero() {
+		return nil
+	}
 	w, err := transform(w, s)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ type Stage string
 
 // The stages, in order.
 const (
+	Waiting    Stage = "waiting_for_memory"
 	Reading    Stage = "reading"
 	Simulating Stage = "simulating"
 	Storing    Stage = "storing"
@@ -28,6 +29,9 @@ func (p Progress) Share() float64 {
 	return min(1, float64(p.Done)/float64(p.Total))
 }
 
+// Waits says that the run has yet to get its memory.
+func (p Progress) Waits() bool { return p.Stage == Waiting }
+
 // Progress returns the progress of a run, or nil unless it is running.
 func (r *Runner) Progress(id int64) *Progress {
 	r.mu.Lock()
@@ -35,6 +39,9 @@ func (r *Runner) Progress(id int64) *Progress {
 	r.mu.Unlock()
 	if a == nil {
 		return nil
+	}
+	if a.meter.waiting.Load() {
+		return &Progress{Stage: Waiting}
 	}
 	if latest := a.meter.latest.Load(); latest != nil {
 		return new(*latest)
@@ -44,10 +51,13 @@ func (r *Runner) Progress(id int64) *Progress {
 
 // A meter takes reports from a worker.
 type meter struct {
-	bytes  atomic.Int64             // of the trace's file
-	latest atomic.Pointer[Progress] // nil while reading, which runs share
-	watch  *watch
+	bytes   atomic.Int64             // of the trace's file
+	latest  atomic.Pointer[Progress] // nil while reading, which runs share
+	waiting atomic.Bool              // for memory
+	watch   *watch
 }
+
+func (m *meter) wait() { m.waiting.Store(true) }
 
 func (m *meter) simulating(done, total int64) { m.latest.Store(&Progress{Simulating, done, total}) }
 

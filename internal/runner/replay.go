@@ -7,13 +7,10 @@ import (
 	"time"
 
 	"makespanner/internal/analysis"
+	"makespanner/internal/memory"
 	"makespanner/internal/sim"
 	"makespanner/internal/store"
 )
-
-// cachedReplays bounds the replays in memory, in tasks and placements together.
-// With what is derived from it, each takes about 100 bytes.
-const cachedReplays = 5_000_000
 
 func sizeOfReplay(r *analysis.Replay) int {
 	return len(r.Problem.Tasks) + r.Problem.Edges()/4 + len(r.Problem.Nodes) + len(r.Result.Placements) + len(r.Result.NodeChanges)
@@ -41,6 +38,11 @@ func (r *Runner) Replay(ctx context.Context, id int64) (*analysis.Replay, error)
 			return nil, err
 		}
 		defer result.Close()
+		leave, err := r.admit(ctx, memory.Need{Own: 2 * int64(result.Summary.Tasks) * perReplayItem}, nil)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
 		return result.Replay(ctx)
 	})
 }
@@ -50,6 +52,8 @@ func (a *attempt) replay(ctx context.Context) (*analysis.Replay, error) {
 	switch {
 	case a.run.Spec.EachJob:
 		return nil, store.ErrEachJob
+	case a.meter.waiting.Load():
+		return nil, fmt.Errorf("run %d %w yet: it waits for memory", a.run.ID, store.ErrNoResult)
 	case a.meter.latest.Load() == nil:
 		return nil, fmt.Errorf("run %d %w yet: its trace is being read", a.run.ID, store.ErrNoResult)
 	}

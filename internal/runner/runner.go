@@ -10,8 +10,9 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/singleflight"
-	"makespanner/internal/analysis"
 
+	"makespanner/internal/analysis"
+	"makespanner/internal/memory"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
 	"makespanner/internal/trace"
@@ -26,6 +27,9 @@ type Runner struct {
 	replays     *cache[analysis.Replay]
 	sample      atomic.Pointer[lastSample]
 	produce     producer
+	memory      int64        // all that it may use, in bytes
+	live        func() int64 // what it does use
+	gate        *memory.Gate
 	width       int                // how many runs execute at once
 	recomputing singleflight.Group // by run
 
@@ -42,16 +46,23 @@ type Runner struct {
 
 // Start begins to execute the runs that are queued, and those to come.
 func Start(s *store.Store, workers int, log *slog.Logger) *Runner {
-	return start(s, workers, log, produce)
+	return StartWithin(s, workers, memory.OfMachine(), log)
 }
 
-func start(s *store.Store, workers int, log *slog.Logger, produce producer) *Runner {
+// StartWithin is Start with so many bytes of memory, in place of the machine's.
+func StartWithin(s *store.Store, workers int, bytes int64, log *slog.Logger) *Runner {
+	return start(s, workers, bytes, log, produce)
+}
+
+func start(s *store.Store, workers int, bytes int64, log *slog.Logger, produce producer) *Runner {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Runner{
 		store: s, log: log, produce: produce, width: workers,
-		traces: newCache(ctx, cachedTasks, sizeOfTrace), replays: newCache(ctx, cachedReplays, sizeOfReplay),
+		memory: bytes, live: memory.Live, gate: memory.NewGate(budgetOf(bytes)),
+		traces: newCache(ctx, bytes/4, sizeOfTrace), replays: newCache(ctx, bytes/4, bytesOfReplay),
 		stop: stop, ended: make(chan struct{}, 1), wake: make(chan struct{}, 1), active: map[int64]*attempt{},
 	}
+	r.traces.inUse = r.gate.Counts
 	r.nudge()
 	r.workers.Go(func() { r.expireUploads(ctx) })
 	r.workers.Go(func() { r.growSizings(ctx) })

@@ -30,11 +30,15 @@ type lab struct {
 }
 
 func newLab(t *testing.T, dir string, workers int, produce producer) *lab {
+	return newLabWithin(t, dir, workers, 1<<40, produce)
+}
+
+func newLabWithin(t *testing.T, dir string, workers int, bytes int64, produce producer) *lab {
 	data, err := store.Open(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := &lab{Runner: start(data, workers, slog.New(slog.DiscardHandler), produce), t: t}
+	l := &lab{Runner: start(data, workers, bytes, slog.New(slog.DiscardHandler), produce), t: t}
 	l.quit = sync.OnceFunc(func() { l.Close(); data.Close() })
 	t.Cleanup(l.quit)
 	l.trace, err = l.AddTrace(t.Context(), "two.csv", strings.NewReader(twoJobs))
@@ -189,7 +193,7 @@ func TestCache(t *testing.T) {
 	parsed := &trace.Trace{Workload: &sim.Workload{Tasks: make([]sim.Task, 10_000)}}
 	var loads atomic.Int64
 	load := loader[trace.Trace](func(context.Context, func(int64)) (*trace.Trace, error) { loads.Add(1); return parsed, nil })
-	c := newCache(t.Context(), 25_000, sizeOfTrace)
+	c := newCache(t.Context(), 5*sizeOfTrace(parsed)/2, sizeOfTrace)
 	var callers sync.WaitGroup
 	for range 8 {
 		callers.Go(func() { _, _ = c.get(t.Context(), 1, load) })

@@ -71,7 +71,12 @@ func (r *Runner) AddSchedule(ctx context.Context, traceID int64, s spec.Spec, fi
 	if err != nil {
 		return Submission{}, err
 	}
-	parsed, err := r.Parsed(ctx, record)
+	leave, err := r.admitRun(ctx, record, s, true, &meter{})
+	if err != nil {
+		return Submission{}, err
+	}
+	defer leave()
+	parsed, err := r.cached(ctx, record)
 	if err != nil {
 		return Submission{}, err
 	}

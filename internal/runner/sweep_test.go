@@ -124,7 +124,7 @@ func TestASummaryIsComputedAgainAndChecked(t *testing.T) {
 	}
 
 	l.Close() // so that nothing takes the run of another engine
-	l.traces = newCache(ctx, cachedTasks, sizeOfTrace)
+	l.traces = newCache(ctx, l.memory, sizeOfTrace)
 	old := runs[2].Spec
 	old.Engine--
 	id, err := l.store.SaveExperiment(ctx, 0, &experiment.Definition{SummariesOnly: true}, []store.PlannedRun{{TraceID: l.trace.ID, Spec: old}})

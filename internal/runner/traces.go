@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"makespanner/internal/memory"
 	"makespanner/internal/store"
 	"makespanner/internal/trace"
 )
@@ -35,6 +36,11 @@ func (r *Runner) ReadUpload(ctx context.Context, file store.Upload, options trac
 	if mustFail := options.Strict && record.Facts.Skipped > 0; !mustFail && !errors.Is(err, store.ErrNotFound) {
 		return record, err
 	}
+	leave, err := r.admit(ctx, memory.Need{Own: file.Bytes * readingPerFileByte}, nil)
+	if err != nil {
+		return store.Trace{}, err
+	}
+	defer leave()
 	parsed, err := r.read(ctx, r.store.UploadPath(file), options)
 	if err != nil {
 		return store.Trace{}, err
@@ -47,17 +53,60 @@ func (r *Runner) ReadUpload(ctx context.Context, file store.Upload, options trac
 
 // Parsed returns the trace as it reads, which callers share and must not change.
 func (r *Runner) Parsed(ctx context.Context, record store.Trace) (*trace.Trace, error) {
+	return r.admitted(ctx, record, &meter{})
+}
+
+// admitted is cached, but waits for the memory to read the trace in.
+func (r *Runner) admitted(ctx context.Context, record store.Trace, m *meter) (*trace.Trace, error) {
 	if record.Missing {
 		return nil, fmt.Errorf("the trace %s %w", record.Name, store.ErrNoTrace)
 	}
-	return r.traces.get(ctx, record.ID, func(ctx context.Context, progress func(int64)) (*trace.Trace, error) {
-		return r.read(ctx, r.store.UploadPath(record.File()), trace.Options{Reading: record.Reading, Name: record.Name, Progress: progress})
-	})
+	if r.traces.has(record.ID) {
+		return r.cached(ctx, record)
+	}
+	size := sizeOfFacts(record.Facts)
+	leave, err := r.admit(ctx, memory.Need{Own: (readingPerTraceByte - 1) * size, Shared: size, Key: record.ID}, m.wait)
+	if m.waiting.Store(false); err != nil {
+		return nil, err
+	}
+	e := r.traces.begin(record.ID, r.loaderOf(record))
+	go func() { // the reading outlives a caller who leaves
+		<-e.ready
+		leave()
+	}()
+	return e.await(ctx)
 }
 
+// cached is for callers who are admitted with the trace.
+func (r *Runner) cached(ctx context.Context, record store.Trace) (*trace.Trace, error) {
+	return r.traces.get(ctx, record.ID, r.loaderOf(record))
+}
+
+func (r *Runner) loaderOf(record store.Trace) loader[trace.Trace] {
+	return func(ctx context.Context, progress func(int64)) (*trace.Trace, error) {
+		return r.read(ctx, r.store.UploadPath(record.File()), trace.Options{Reading: record.Reading, Name: record.Name, Progress: progress})
+	}
+}
+
+// read gives up once the heap outgrows the memory: a packed file's size says little of what it holds.
 func (r *Runner) read(ctx context.Context, path string, options trace.Options) (parsed *trace.Trace, err error) {
 	defer r.recoverAs(&err)
-	return trace.ReadFile(ctx, path, options)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	report := options.Progress
+	options.Progress = func(bytesRead int64) {
+		if r.live() > r.memory {
+			stop(ErrTooLarge)
+		}
+		if report != nil {
+			report(bytesRead)
+		}
+	}
+	if parsed, err = trace.ReadFile(ctx, path, options); err != nil && errors.Is(context.Cause(ctx), ErrTooLarge) {
+		err = &trace.Error{Reason: fmt.Sprintf("%s is %v of %s; cut the file, or give the server more with serve --memory",
+			options.Name, ErrTooLarge, inWords(r.memory))}
+	}
+	return parsed, err
 }
 
 // CleanName returns the last part of a file's name, as text of a sane length.

@@ -106,13 +106,18 @@ func (r *Runner) execute(ctx context.Context, a *attempt) (summary analysis.Summ
 		return summary, err
 	}
 	a.meter.bytes.Store(record.Bytes)
-	parsed, err := r.Parsed(ctx, record)
-	if err != nil {
-		return summary, err
-	}
 	path := r.store.ResultPath(a.run.ID)
 	if a.run.SummaryOnly {
 		path = ""
+	}
+	leave, err := r.admitRun(ctx, record, a.run.Spec, path != "", &a.meter)
+	if err != nil {
+		return summary, err
+	}
+	defer leave()
+	parsed, err := r.cached(ctx, record)
+	if err != nil {
+		return summary, err
 	}
 	return r.produce(ctx, parsed.Workload, a.run.Spec, path, &a.meter)
 }

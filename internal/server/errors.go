@@ -11,6 +11,7 @@ import (
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/chart"
+	"makespanner/internal/runner"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
 	"makespanner/internal/trace"
@@ -75,7 +76,7 @@ func problemOf(err error) problem {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return problem{Status: http.StatusNotFound, Message: err.Error()}
-	case errors.Is(err, store.ErrNoResult), errors.Is(err, store.ErrNoTrace), errors.Is(err, store.ErrNewer):
+	case errors.Is(err, store.ErrNoResult), errors.Is(err, store.ErrNoTrace), errors.Is(err, store.ErrNewer), errors.Is(err, runner.ErrTooLarge):
 		return problem{Status: http.StatusConflict, Message: err.Error()}
 	case errors.Is(err, syscall.ENOSPC):
 		return problem{Status: http.StatusInsufficientStorage, Message: "the server's disk is full; delete some runs or traces, and try again"}

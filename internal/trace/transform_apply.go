@@ -16,7 +16,7 @@ import (
 // unchanged. It is a pure function, with the same result on any machine. It is
 // an error if no job is left.
 func (t Transforms) Apply(w *sim.Workload, seed uint64) (*sim.Workload, error) {
-	jobs, err := t.choose(w, seed)
+	jobs, err := t.Choose(w, seed)
 	if err == nil && len(jobs) < len(w.Jobs) {
 		w, err = w.Select(jobs, nil)
 	}
@@ -32,7 +32,8 @@ func (t Transforms) Apply(w *sim.Workload, seed uint64) (*sim.Workload, error) {
 	return w, err
 }
 
-func (t Transforms) choose(w *sim.Workload, seed uint64) ([]sim.JobID, error) {
+// Choose returns the jobs that the transforms keep.
+func (t Transforms) Choose(w *sim.Workload, seed uint64) ([]sim.JobID, error) {
 	jobs, last := make([]sim.JobID, 0, len(w.Jobs)), -sim.Never
 	for id := range sim.JobID(len(w.Jobs)) {
 		submit := w.Jobs[id].Submit
