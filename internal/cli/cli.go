@@ -56,6 +56,7 @@ func (s *streams) printJSON(value any) error { return json.NewEncoder(s.stdout).
 
 // Main runs the command line and returns its exit code.
 func Main(args []string) int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
