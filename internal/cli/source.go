@@ -67,7 +67,7 @@ func (s *traceSource) read(ctx context.Context, out *streams) (*trace.Trace, str
 	defer finish()
 	hash := sha256.New()
 	t, err := trace.Read(ctx, io.TeeReader(file, hash), trace.Options{
-		Reading: s.reading(), Strict: s.Strict, Name: filepath.Base(s.Trace),
+		Reading: s.reading(), Strict: s.Strict, Name: filepath.Base(s.Trace), Size: size,
 		Progress: func(bytesRead int64) { report(bytesRead, size) },
 	})
 	if err != nil {

@@ -33,13 +33,14 @@ func (n *Notation) Observe(text string) {
 	if !strings.ContainsAny(text, ".,/-") {
 		return
 	}
-	if first, second, _, found := cutNumericDate(text); found {
+	if IsDate(text) {
+		first, second, _, _ := cutNumericDate(text)
 		n.dayFirst = n.dayFirst || first > 12
 		n.monthFirst = n.monthFirst || second > 12
 		return
 	}
-	if IsDate(text) {
-		return
+	if n.point && n.isPlain(text) {
+		return // it would prove the same again
 	}
 	_, number, _ := splitNumber(text)
 	_, asPoint := rewrite(number, ".")

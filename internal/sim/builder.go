@@ -1,13 +1,13 @@
 package sim
 
 import (
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"makespanner/internal/sim/index"
 )
 
 // Limits on one task, which keep the engine's sums inside 64 bits.
@@ -85,8 +85,8 @@ type Builder struct {
 	jobNames, taskNames      strings.Builder
 	users, queues, labelSets map[string]int32
 	reservations             map[string]int32
-	shapes                   map[string]ShapeID
-	shapeKey                 []byte
+	shapes                   shapeTable
+	demand                   Vector // that of the task being added, with every resource
 	edges                    []edge
 }
 
@@ -97,13 +97,29 @@ type edge struct {
 
 // NewBuilder starts a workload with cpu, memory, gpu and the named resources.
 func NewBuilder(named ...string) *Builder {
-	w := &Workload{Users: []string{""}, Queues: []string{""}, Reservations: []string{""}, LabelSets: [][]string{nil}}
+	var resources []Resource
 	for _, name := range append([]string{"cpu", "memory", "gpu"}, named...) {
-		w.Resources = append(w.Resources, Resource{Name: name})
+		resources = append(resources, Resource{Name: name})
 	}
+	return newBuilder(resources)
+}
+
+func newBuilder(resources []Resource) *Builder {
 	return &Builder{
-		w: w, shapes: map[string]ShapeID{},
+		w:     &Workload{Resources: resources, Users: []string{""}, Queues: []string{""}, Reservations: []string{""}, LabelSets: [][]string{nil}},
 		users: map[string]int32{}, queues: map[string]int32{}, labelSets: map[string]int32{}, reservations: map[string]int32{},
+		demand: make(Vector, len(resources)),
+	}
+}
+
+// Grow makes room for factor times the jobs and tasks that have been added.
+func (b *Builder) Grow(factor float64) {
+	w := b.w
+	w.Jobs, w.jobNames.ends = Grown(w.Jobs, factor), Grown(w.jobNames.ends, factor)
+	w.Tasks, w.taskNames.ends = Grown(w.Tasks, factor), Grown(w.taskNames.ends, factor)
+	w.recordedStarts, w.cpuUsed, w.memoryUsed = Grown(w.recordedStarts, factor), Grown(w.cpuUsed, factor), Grown(w.memoryUsed, factor)
+	for _, text := range []*strings.Builder{&b.jobNames, &b.taskNames} {
+		text.Grow(int((factor - 1) * float64(text.Len())))
 	}
 }
 
@@ -145,7 +161,9 @@ func (b *Builder) AddTask(spec TaskSpec) (TaskID, error) {
 	w.Jobs[spec.Job].Submit = min(w.Jobs[spec.Job].Submit, spec.Submit)
 	b.taskNames.WriteString(spec.Name)
 	w.taskNames.ends = push(w.taskNames.ends, uint32(b.taskNames.Len()))
-	w.onLabels.set(int(id), Maybe[[]LabelDuration]{slices.Clone(spec.OnLabels), len(spec.OnLabels) > 0})
+	if len(spec.OnLabels) > 0 {
+		w.onLabels.set(int(id), Some(slices.Clone(spec.OnLabels)))
+	}
 	w.recordedStarts.set(int(id), spec.RecordedStart)
 	w.cpuUsed.set(int(id), spec.CPUUsed)
 	w.memoryUsed.set(int(id), spec.MemoryUsed)
@@ -211,27 +229,6 @@ func (b *Builder) checkRanges(spec *TaskSpec) error {
 	return nil
 }
 
-func (b *Builder) shape(demand Vector, shape Shape) ShapeID {
-	w := b.w
-	for len(demand) > 0 && demand[len(demand)-1] == 0 {
-		demand = demand[:len(demand)-1]
-	}
-	key := binary.LittleEndian.AppendUint64(b.shapeKey[:0], uint64(shape.Slots)<<32|uint64(shape.Labels))
-	for _, amount := range demand {
-		key = binary.LittleEndian.AppendUint64(key, uint64(amount))
-	}
-	b.shapeKey = key
-	id, seen := b.shapes[string(key)]
-	if !seen {
-		id = ShapeID(len(w.Shapes))
-		b.shapes[string(key)] = id
-		w.Shapes = push(w.Shapes, shape)
-		w.demands = append(w.demands, demand...)
-		w.demands = append(w.demands, make(Vector, len(w.Resources)-len(demand))...)
-	}
-	return id
-}
-
 func (b *Builder) labelSet(labels []string) int32 {
 	if len(labels) == 0 {
 		return 0
@@ -262,16 +259,7 @@ func intern(ids map[string]int32, list *[]string, name string) int32 {
 }
 
 func (w *Workload) link(edges []edge) {
-	slices.SortFunc(edges, func(a, b edge) int {
-		switch {
-		case a.child != b.child:
-			return int(a.child - b.child)
-		case a.parent != b.parent:
-			return int(a.parent - b.parent)
-		}
-		return cmp.Compare(b.bytes, a.bytes)
-	})
-	edges = slices.CompactFunc(edges, func(a, b edge) bool { return a.child == b.child && a.parent == b.parent })
+	edges = distinct(edges)
 	w.parents = groupBy(len(w.Tasks), len(edges), func(i int) (int, TaskID) { return int(edges[i].child), edges[i].parent })
 	w.children = groupBy(len(w.Tasks), len(edges), func(i int) (int, TaskID) { return int(edges[i].parent), edges[i].child })
 	for i, e := range edges {
@@ -282,6 +270,24 @@ func (w *Workload) link(edges []edge) {
 			w.parentBytes[i] = e.bytes
 		}
 	}
+}
+
+// distinct orders edges by child, then parent, and keeps the largest of each pair.
+func distinct(edges []edge) []edge {
+	pairs := make([]int64, len(edges))
+	for i, e := range edges {
+		pairs[i] = int64(e.child)<<32 | int64(e.parent)
+	}
+	kept := make([]edge, 0, len(edges))
+	for _, i := range index.Order(pairs) {
+		e := edges[i]
+		if last := len(kept) - 1; last >= 0 && kept[last].child == e.child && kept[last].parent == e.parent {
+			kept[last].bytes = max(kept[last].bytes, e.bytes)
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }
 
 // sortParentsFirst is Kahn's algorithm.

@@ -70,6 +70,14 @@ func (c *column[T]) at(i int) Maybe[T] {
 	return (*c)[i]
 }
 
+// Grown returns the items with room for factor times as many.
+func Grown[S ~[]T, T any](items S, factor float64) S {
+	if room := int(factor * float64(len(items))); room > cap(items) {
+		return append(make(S, 0, room), items...)
+	}
+	return items
+}
+
 // push appends, doubling the capacity. The built-in grows large slices by a
 // quarter, and so copies each item of a long trace five times.
 func push[S ~[]T, T any](items S, item T) S {

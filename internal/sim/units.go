@@ -112,26 +112,25 @@ func parseMillionths(text string) (int64, error) {
 		return 0, ErrNotNumber
 	}
 	var whole, fraction int64
-	place := int64(-1) // the worth of the next decimal; -1 before the point
-	for i := range len(digits) {
-		digit := int64(digits[i]) - '0'
-		switch {
-		case digits[i] == '.' && place < 0:
-			place = million
-		case digits[i] == 'e' || digits[i] == 'E':
-			return parseExponent(text)
-		case digit < 0 || digit > 9:
-			return 0, ErrNotNumber
-		case place < 0:
-			if whole = whole*10 + digit; whole >= maxWholeUnits {
-				return 0, ErrTooLarge
-			}
-		default:
-			fraction += digit * place
-			place /= 10
+	i := 0
+	for ; i < len(digits) && digits[i]-'0' <= 9; i++ {
+		if whole = whole*10 + int64(digits[i]-'0'); whole >= maxWholeUnits {
+			return 0, ErrTooLarge
 		}
 	}
-	return sign * (whole*million + (fraction+5)/10), nil
+	if i < len(digits) && digits[i] == '.' {
+		i++
+		for place := uint32(million); i < len(digits) && digits[i]-'0' <= 9; i, place = i+1, place/10 {
+			fraction += int64(digits[i]-'0') * int64(place)
+		}
+	}
+	switch {
+	case i == len(digits):
+		return sign * (whole*million + (fraction+5)/10), nil
+	case digits[i] == 'e' || digits[i] == 'E':
+		return parseExponent(text)
+	}
+	return 0, ErrNotNumber
 }
 
 func parseExponent(text string) (int64, error) {

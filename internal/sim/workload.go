@@ -213,8 +213,7 @@ func (w *Workload) TaskSpec(id TaskID) TaskSpec {
 // order, each passed through edit unless that is nil. Edges from other jobs are
 // dropped. It takes time in proportion to what it keeps.
 func (w *Workload) Select(jobs []JobID, edit func(TaskID, *TaskSpec)) (*Workload, error) {
-	b := NewBuilder()
-	b.w.Resources = slices.Clone(w.Resources)
+	b := newBuilder(slices.Clone(w.Resources))
 	jobs = slices.Sorted(slices.Values(jobs))
 	var tasks []TaskID
 	for _, job := range jobs {
@@ -222,8 +221,10 @@ func (w *Workload) Select(jobs []JobID, edit func(TaskID, *TaskSpec)) (*Workload
 		tasks = append(tasks, w.TasksOf(job)...)
 	}
 	slices.Sort(tasks)
+	b.w.Tasks, b.w.taskNames.ends = make([]Task, 0, len(tasks)), make([]uint32, 0, len(tasks))
+	var task TaskSpec // escapes to edit, so one serves for all
 	for child, old := range tasks {
-		task := w.TaskSpec(old)
+		task = w.TaskSpec(old)
 		if edit != nil {
 			edit(old, &task)
 		}

@@ -25,12 +25,9 @@ type columnNames []string
 
 // find returns the header, whose names may have lost their capitals or underscores.
 func (names columnNames) find(head string) header {
-	index := func(name string) int {
-		name = strings.ReplaceAll(name, "_", "")
-		return slices.IndexFunc(names, func(known string) bool { return strings.ReplaceAll(known, "_", "") == name })
-	}
-	lines := headLines(head)
-	h := findHeader(strings.Join(lines[:min(len(lines), layoutLines)], "\n"), func(name string) bool { return index(name) >= 0 })
+	joined := strings.Fields(strings.ReplaceAll(strings.Join(names, " "), "_", ""))
+	index := func(name string) int { return slices.Index(joined, strings.ReplaceAll(name, "_", "")) }
+	h := findHeader(strings.Join(firstLines(head, layoutLines), "\n"), func(name string) bool { return index(name) >= 0 })
 	for i, c := range h.columns {
 		if at := index(c.name); at >= 0 {
 			h.columns[i].name = names[at]

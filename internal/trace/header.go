@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -31,10 +32,16 @@ var (
 func newColumn(place int, title string) column {
 	c := column{place: place, title: strings.TrimSpace(title)}
 	name := strings.TrimLeft(c.title, "#\ufeff")
-	if parts := titleWithUnit.FindStringSubmatch(name); parts != nil {
-		name, c.unit = parts[1], parts[2]
+	// Most cells that come here are data. The patterns are too slow to try on each.
+	if strings.ContainsAny(name, ")]") {
+		if parts := titleWithUnit.FindStringSubmatch(name); parts != nil {
+			name, c.unit = parts[1], parts[2]
+		}
 	}
-	words := strings.FieldsFunc(camelHump.ReplaceAllString(name, "$1 $2"), func(r rune) bool {
+	if strings.ContainsFunc(name, unicode.IsUpper) {
+		name = camelHump.ReplaceAllString(name, "$1 $2")
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool {
 		return r == '_' || r == '-' || unicode.IsSpace(r)
 	})
 	if last := len(words) - 1; last > 0 && unitWord.MatchString(words[last]) {
@@ -57,14 +64,15 @@ type header struct {
 // title or Excel's "sep=;", are no part of the table.
 func findHeader(head string, known func(name string) bool) header {
 	var best header
-	lines := headLines(head)
-	for i, text := range lines[:min(len(lines), headerLines)] {
+	buffer := bufio.NewReader(nil) // or each splitter would make its own
+	for i, text := range firstLines(head, headerLines) {
 		for _, separator := range ",;\t|" {
 			if separator != ',' && !strings.ContainsRune(text, separator) {
 				continue
 			}
 			h := header{line: i + 1, separator: separator}
-			titles, _ := newSplitter(strings.NewReader(text), separator).Read()
+			buffer.Reset(strings.NewReader(text))
+			titles, _ := newSplitter(buffer, separator).Read()
 			names := map[string]bool{}
 			for place, title := range titles {
 				c := newColumn(place+1, title)

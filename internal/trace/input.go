@@ -75,11 +75,16 @@ func (in *input) text() io.Reader {
 }
 
 // headLines returns the lines of a head, as text would end them.
-func headLines(head string) []string {
+func headLines(head string) []string { return firstLines(head, len(head)+1) }
+
+// firstLines returns no more than n of the headLines.
+func firstLines(head string, n int) []string {
+	end := "\n"
 	if endsLinesWithReturn(head) {
-		return strings.Split(head, "\r")
+		end = "\r"
 	}
-	return strings.Split(head, "\n")
+	lines := strings.SplitN(head, end, min(n, strings.Count(head, end))+1)
+	return lines[:min(n, len(lines))]
 }
 
 // endsLinesWithReturn recognises what Excel saves as "CSV (Macintosh)".

@@ -53,8 +53,7 @@ func (l layout) detect(head string) bool {
 // have gained a title, a column of row numbers, and a header: one with the
 // layout's names in any order, or with other names in the layout's order.
 func (l layout) find(head string) (h header, found bool) {
-	lines := headLines(head)
-	lines = lines[:min(len(lines), layoutLines)]
+	lines := firstLines(head, layoutLines)
 	if h = findHeader(strings.Join(lines, "\n"), l.has); h.known == len(l) {
 		for i, c := range h.columns {
 			if at := l.index(c.name); at >= 0 {
@@ -91,7 +90,8 @@ func (l layout) open(in *input) *table {
 func (l layout) has(name string) bool { return l.index(name) >= 0 }
 
 func (l layout) index(name string) int {
-	return slices.IndexFunc(l, func(f field) bool { return f.name == name || f.name == layoutSynonyms[name] })
+	synonym := layoutSynonyms[name]
+	return slices.IndexFunc(l, func(f field) bool { return f.name == name || f.name == synonym })
 }
 
 func (l layout) fits(row []string) bool {

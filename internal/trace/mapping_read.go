@@ -51,7 +51,7 @@ func (m Mapping) read(in *input) (*Trace, error) {
 	if !isTable {
 		return nil, &Error{Reason: "a mapping needs a table, and the file has no rows of values separated by commas, semicolons, tabs or |"}
 	}
-	t := &mappedTable{file: openTable(in, h), native: &table{header: header{separator: ','}, report: in.report}}
+	t := &mappedTable{file: openTable(in, h), native: &table{header: header{separator: ','}, report: in.report, ahead: forecast{source: in.source}}}
 	if err := t.bind(m); err != nil {
 		return nil, err
 	}

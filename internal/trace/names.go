@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+
+	"makespanner/internal/sim"
 )
 
 // room makes room for n more items by doubling. Past a small size append grows
@@ -85,6 +87,11 @@ func (x *nameIndex) add(scope int32, name string) (number int32, isNew bool) {
 	x.names.add(name)
 	x.scopes = push(x.scopes, scope)
 	return count, true
+}
+
+// grow makes room for factor times the names.
+func (x *nameIndex) grow(factor float64) {
+	x.names.bytes, x.names.ends, x.scopes = sim.Grown(x.names.bytes, factor), sim.Grown(x.names.ends, factor), sim.Grown(x.scopes, factor)
 }
 
 func (x *nameIndex) find(scope int32, name string) (number int32, found bool) {

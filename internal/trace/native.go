@@ -28,7 +28,7 @@ type nativeReader struct {
 	builder *sim.Builder
 
 	jobs, tasks nameIndex // numbered as the builder numbers them
-	jobFacts    jobFactsTable
+	jobFacts    jobFactColumns
 	owners      nameIndex // users, queues and reservations
 	jobSizes    []int32   // tasks so far, kept if tasks have no names
 	taskLines   []int32
@@ -57,6 +57,9 @@ func readTasks(t *table, next func() bool) (*Trace, error) {
 		} else {
 			r.readRow()
 		}
+		if factor := r.ahead.growth(len(r.taskLines)); factor > 0 {
+			r.grow(factor)
+		}
 	}
 	if r.checkNotDaySerials(r.submit); r.err != nil {
 		return nil, r.err
@@ -72,6 +75,14 @@ func readTasks(t *table, next func() bool) (*Trace, error) {
 		w, err = r.amend(w)
 	}
 	return &Trace{Workload: w}, err
+}
+
+func (r *nativeReader) grow(factor float64) {
+	r.builder.Grow(factor)
+	r.jobs.grow(factor)
+	r.tasks.grow(factor)
+	r.taskLines, r.jobSizes = sim.Grown(r.taskLines, factor), sim.Grown(r.jobSizes, factor)
+	r.jobFacts.user = sim.Grown(r.jobFacts.user, factor)
 }
 
 // isTotals tells a spreadsheet's row of sums from a task that is named "total".

@@ -13,16 +13,29 @@ type jobFacts struct {
 	masterCPU, masterMemory  sim.Maybe[sim.Amount]
 }
 
-const jobsPerPage = 256
+// jobFactColumns hold the jobFacts of every job. A fact that no row gives takes no space.
+type jobFactColumns struct {
+	user, queue, reservation byJob[int32]
+	priority                 byJob[int64]
+	deadline                 byJob[sim.Time]
+	masterCPU, masterMemory  byJob[sim.Amount]
+}
 
-// A jobFactsTable grows by pages, so that it is never copied.
-type jobFactsTable []*[jobsPerPage]jobFacts
-
-func (pages *jobFactsTable) of(job int32) *jobFacts {
-	for int(job/jobsPerPage) >= len(*pages) {
-		*pages = append(*pages, new([jobsPerPage]jobFacts))
+func (f *jobFactColumns) of(job int32) jobFacts {
+	return jobFacts{
+		f.user.of(job), f.queue.of(job), f.reservation.of(job), f.priority.of(job), f.deadline.of(job),
+		f.masterCPU.of(job), f.masterMemory.of(job),
 	}
-	return &(*pages)[job/jobsPerPage][job%jobsPerPage]
+}
+
+// byJob is one fact of each job, up to the last for which it is known.
+type byJob[T comparable] []sim.Maybe[T]
+
+func (facts byJob[T]) of(job int32) (fact sim.Maybe[T]) {
+	if int(job) < len(facts) {
+		fact = facts[job]
+	}
+	return fact
 }
 
 func (f *jobFacts) spec(name, user, queue, reservation string) sim.JobSpec {
@@ -46,19 +59,14 @@ func (r *nativeReader) readJob(job int32, name string, isNew bool) {
 	if isNew {
 		r.builder.AddJob(row.spec(name, r.text(r.user), r.text(r.queue), r.text(r.reservation)))
 	}
-	if row == (jobFacts{}) {
-		return
-	}
-	facts := r.jobFacts.of(job)
-	before := *facts
-	agree(r.table, r.user, &facts.user, row.user)
-	agree(r.table, r.queue, &facts.queue, row.queue)
-	agree(r.table, r.reservation, &facts.reservation, row.reservation)
-	agree(r.table, r.priority, &facts.priority, row.priority)
-	agree(r.table, r.deadline, &facts.deadline, row.deadline)
-	agree(r.table, r.masterCPU, &facts.masterCPU, row.masterCPU)
-	agree(r.table, r.masterMemory, &facts.masterMemory, row.masterMemory)
-	r.amended = r.amended || !isNew && *facts != before
+	facts := &r.jobFacts
+	agree(r, r.user, &facts.user, job, isNew, row.user)
+	agree(r, r.queue, &facts.queue, job, isNew, row.queue)
+	agree(r, r.reservation, &facts.reservation, job, isNew, row.reservation)
+	agree(r, r.priority, &facts.priority, job, isNew, row.priority)
+	agree(r, r.deadline, &facts.deadline, job, isNew, row.deadline)
+	agree(r, r.masterCPU, &facts.masterCPU, job, isNew, row.masterCPU)
+	agree(r, r.masterMemory, &facts.masterMemory, job, isNew, row.masterMemory)
 }
 
 func (r *nativeReader) owner(c *column) (number sim.Maybe[int32]) {
@@ -69,11 +77,18 @@ func (r *nativeReader) owner(c *column) (number sim.Maybe[int32]) {
 	return number
 }
 
-func agree[T comparable](t *table, c *column, job *sim.Maybe[T], row sim.Maybe[T]) {
-	if !job.Known {
-		*job = row
-	} else if row.Known && row != *job {
-		t.fail(c, quote(t.text(c))+" differs from an earlier row of the same job, and a job has only one "+c.name+
+// agree keeps what the row says of its job, unless an earlier row said otherwise.
+func agree[T comparable](r *nativeReader, c *column, facts *byJob[T], job int32, isNew bool, row sim.Maybe[T]) {
+	if !row.Known {
+		return
+	}
+	for len(*facts) <= int(job) {
+		*facts = push(*facts, sim.Maybe[T]{})
+	}
+	if fact := &(*facts)[job]; !fact.Known {
+		*fact, r.amended = row, r.amended || !isNew
+	} else if row != *fact {
+		r.fail(c, quote(r.text(c))+" differs from an earlier row of the same job, and a job has only one "+c.name+
 			"; make them agree, or put the rows in different jobs")
 	}
 }

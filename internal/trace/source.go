@@ -13,12 +13,12 @@ import (
 // A source is the file's own bytes. It reports progress, heeds cancelling, and
 // remembers why reading stopped, if it did.
 type source struct {
-	ctx      context.Context
-	r        io.Reader
-	progress func(int64)
-	done     int64
-	unpacked int64
-	cleanups []func()
+	ctx        context.Context
+	r          io.Reader
+	progress   func(int64)
+	size, done int64
+	unpacked   int64
+	cleanups   []func()
 
 	err    error // a failure that is not the file's fault
 	broken error // the file's: its packing is damaged, or holds too much
@@ -26,7 +26,7 @@ type source struct {
 
 // readSource calls read on the file, cleans up, and names the file in any error.
 func readSource[T any](ctx context.Context, r io.Reader, o Options, read func(*source) (*T, error)) (*T, error) {
-	from := &source{ctx: ctx, r: r, progress: o.Progress}
+	from := &source{ctx: ctx, r: r, progress: o.Progress, size: o.Size}
 	defer from.cleanUp()
 	result, err := read(from)
 	if err == nil {

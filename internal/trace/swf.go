@@ -99,6 +99,7 @@ func swfHeaderField(comment string) (key, value string) {
 type swfReader struct {
 	builder *sim.Builder
 	report  *Report
+	ahead   forecast
 	jobs    nameIndex
 	sizes   map[string]sim.Amount // from the header
 
@@ -112,7 +113,7 @@ type swfReader struct {
 }
 
 func readSWF(in *input) (*Trace, error) {
-	r := &swfReader{builder: sim.NewBuilder(), report: in.report, sizes: map[string]sim.Amount{}}
+	r := &swfReader{builder: sim.NewBuilder(), report: in.report, ahead: forecast{source: in.source}, sizes: map[string]sim.Amount{}}
 	for line, err := range in.lines() {
 		if err != nil {
 			return nil, err
@@ -194,6 +195,10 @@ func (r *swfReader) addJob(slots int32) error {
 		}
 		r.report.skip(partOfJob, r.line)
 		return nil
+	}
+	if factor := r.ahead.growth(len(r.jobs.scopes)); factor > 0 {
+		r.builder.Grow(factor)
+		r.jobs.grow(factor)
 	}
 	r.demand = [...]sim.Amount{sim.CPU: sim.Unit, sim.Memory: 0}
 	task := sim.TaskSpec{

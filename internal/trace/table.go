@@ -24,6 +24,7 @@ var (
 type table struct {
 	header
 	report *Report
+	ahead  forecast
 	err    error
 
 	line  int // of the current row
@@ -68,7 +69,7 @@ func (g *rowGuard) Read(p []byte) (int, error) {
 // openTable starts reading the rows below the header.
 func openTable(in *input, h header) *table {
 	t := &table{
-		header: h, report: in.report, head: in.head, line: h.line, guard: &rowGuard{Reader: in.text()},
+		header: h, report: in.report, ahead: forecast{source: in.source}, head: in.head, line: h.line, guard: &rowGuard{Reader: in.text()},
 		taken: make([]bool, len(h.columns)), dates: make([]dateColumn, len(h.columns)),
 	}
 	// Semicolons are how spreadsheets separate numbers that have decimal commas.
@@ -246,7 +247,7 @@ func (t *table) setCells(cells []string) {
 // isData is false for empty rows, rules, comments, Markdown fences, and the header
 // again in files that were joined.
 func (t *table) isData() bool {
-	filled := slices.ContainsFunc(t.cells, func(cell string) bool { return strings.TrimLeft(cell, "-:") != "" })
+	filled := slices.ContainsFunc(t.cells, func(cell string) bool { return !isRule(cell) })
 	switch {
 	case !filled || t.repeatsHeader() || strings.HasPrefix(t.cells[0], "```"):
 		return false
@@ -261,6 +262,11 @@ func (t *table) isData() bool {
 		return false
 	}
 	return true
+}
+
+// isRule is true of an empty cell, and of the line under a Markdown header.
+func isRule(cell string) bool {
+	return cell == "" || (cell[0] == '-' || cell[0] == ':') && strings.Trim(cell, "-:") == ""
 }
 
 // saysTotal reports whether the row is labelled as spreadsheets label their sums.

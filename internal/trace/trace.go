@@ -90,6 +90,8 @@ type Options struct {
 	Strict bool
 	// Name is the file's name, which begins any error message.
 	Name string
+	// Size is the file's, in bytes, if it is known. Reading then takes less memory.
+	Size int64
 	// Progress, if set, is told how many bytes of the file have been read.
 	Progress func(bytesRead int64)
 }
@@ -113,12 +115,12 @@ func Read(ctx context.Context, r io.Reader, o Options) (*Trace, error) {
 
 // ReadFile is Read for the file or folder at path.
 func ReadFile(ctx context.Context, path string, o Options) (*Trace, error) {
-	file, _, err := Open(path)
+	file, size, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if o.Name == "" {
+	if o.Size = size; o.Name == "" {
 		o.Name = filepath.Base(path)
 	}
 	return Read(ctx, file, o)
