@@ -106,9 +106,8 @@ func (q *backlog) add(entry index.Entry) {
 	}
 }
 
-func (q *backlog) show(entry index.Entry) index.Cell {
-	task := sim.TaskID(entry.Item)
-	shape := q.view.ShapeOf(task)
+// admit notes that a task of the shape joins, and returns the demands of its row.
+func (q *backlog) admit(shape sim.ShapeID) index.Row {
 	demand := q.view.Demand(shape)
 	q.row = appendAmounts(q.row[:0], q.contended, demand, q.view.Shapes()[shape].Slots)
 	if len(q.row) < q.estimate {
@@ -117,6 +116,12 @@ func (q *backlog) show(entry index.Entry) index.Cell {
 	if q.roomy != nil {
 		q.roomy.noteArrival(q.row)
 	}
+	return q.row
+}
+
+func (q *backlog) show(entry index.Entry) index.Cell {
+	task := sim.TaskID(entry.Item)
+	q.row = q.admit(q.view.ShapeOf(task))
 	if q.lines == nil {
 		q.row = append(q.row, int64(q.view.LongestEstimate(task)))
 	}

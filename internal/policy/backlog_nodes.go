@@ -38,6 +38,12 @@ type roomyNodes struct {
 	slot         sim.Vector
 }
 
+// waitingRows is the rows of the waiting tasks, as an index.Trie tells of them.
+type waitingRows interface {
+	Len() int
+	Any(accept func(index.Row) bool) bool
+}
+
 func newRoomyNodes(view *sim.View, nodes *nodeIndex, column int) *roomyNodes {
 	return &roomyNodes{
 		view: view, nodes: nodes, contended: view.Contended(), column: column,
@@ -47,7 +53,7 @@ func newRoomyNodes(view *sim.View, nodes *nodeIndex, column int) *roomyNodes {
 
 // noteEndings drops the nodes that hold nothing of what waits, and lists those
 // that have gained room.
-func (x *roomyNodes) noteEndings(round *sim.Round, waiting *index.Trie) {
+func (x *roomyNodes) noteEndings(round *sim.Round, waiting waitingRows) {
 	if x.patience -= len(round.Ended); waiting.Len() < longBacklog || len(x.contended) == 0 || !x.complete && x.patience > 0 {
 		x.complete = false
 		return

@@ -73,34 +73,18 @@ type drf struct {
 	tenants []tenant     // the users, then the jobs
 	held    []sim.Amount // by tenant, then resource
 
-	// order has the tenants with waiting tasks, by share. A row is the least of
-	// their queue's rows. It is brought up to date once a round.
-	order *index.Tree
-	stale []int32
+	// waiting has the tenants by share, as of the start of the round.
+	waiting *tenantQueues
+	stale   staleSet[int32]
 	// served has the tenants that have started something in this round, by share.
 	served index.Heap
-
-	// A tenant's tasks of one shape form a line. Only the first is in its queue:
-	// if that does not fit, neither do the others.
-	lastInLine map[tenantShape]sim.TaskID
-	behind     []index.Entry // by task
-
-	unused []*queue
-	probe  *queue // always empty; it tests rows
 }
 
 // A tenant is a user or a job.
 type tenant struct {
 	weight  float64
-	waiting *queue      // nil if nothing waits
-	filed   index.Key   // in order; zero if it is not there
-	current index.Entry // its first task that may still fit in this round
-	stale   bool
-}
-
-type tenantShape struct {
-	tenant int32
-	shape  sim.ShapeID
+	filed   index.Cell // among the tenants; 0 if it is not there
+	current index.Cell // the task that has instances left from its last turn, or 0
 }
 
 func newDRF(view *sim.View, s settings) (sim.Policy, error) {
@@ -108,8 +92,7 @@ func newDRF(view *sim.View, s settings) (sim.Policy, error) {
 	p := &drf{
 		view: view, nodes: nodes, tickets: tickets{rank: byArrival}, byJob: s.text(tenantOption) == "job",
 		tenants: make([]tenant, count), held: make([]sim.Amount, count*len(view.Capacity())),
-		order: index.NewTree(1+2*len(view.Contended()), 0), probe: newQueue(view, nodes),
-		lastInLine: map[tenantShape]sim.TaskID{}, behind: make([]index.Entry, len(view.ParentsFirst())),
+		waiting: newTenantQueues(view, nodes, count), stale: newStaleSet[int32](count),
 	}
 	weights, _ := parseTenantWeights(s.text(tenantWeightsOption))
 	unknown := maps.Clone(weights)
@@ -131,46 +114,66 @@ func newDRF(view *sim.View, s settings) (sim.Policy, error) {
 
 func (p *drf) Schedule(round *sim.Round) error {
 	p.nodes.noteEndings(round)
+	p.waiting.noteEndings(round)
 	for _, attempt := range round.Ended {
 		p.account(p.view.TaskOf(attempt), -1)
 	}
 	p.dropStranded(round)
+	if len(round.Released) == 1 && p.waiting.Len() == 0 {
+		// A task that has no rival and fits need not be filed.
+		task := round.Released[0]
+		before := p.view.Waiting(task)
+		all := p.nodes.startAll(round, task)
+		if p.account(task, sim.Amount(before-p.view.Waiting(task))); all {
+			return nil
+		}
+	}
 	for _, task := range round.Released {
-		p.enqueue(task)
+		if id := p.tenantOfJob(p.view.JobOf(task)); p.waiting.add(id, p.tickets.issue(task)) {
+			p.stale.add(id)
+		}
 	}
 	p.refile()
-
-	// Free space only shrinks in a round, so a tenant that fits nothing is done.
-	next, found := p.order.First(index.Start, p.probe.mayFit)
-	for found || len(p.served) > 0 {
-		if !found || len(p.served) > 0 && p.served[0].Less(next.Key) {
-			p.serve(round, p.served.Pop().Item)
-			continue
-		}
-		t := &p.tenants[next.Item]
-		t.current, _ = t.waiting.front()
-		p.serve(round, next.Item)
-		next, found = p.order.First(next.Next(), p.probe.mayFit)
-	}
+	p.fill(round)
 	return nil
+}
+
+// fill serves the neediest tenant, again and again. Free space only shrinks in a
+// round, so a tenant that fits nothing is done.
+func (p *drf) fill(round *sim.Round) {
+	tenants := p.waiting.order
+	tenants.rewind()
+	for cell, found := tenants.next(); found; cell, found = tenants.next() {
+		id := tenants.trie.Item(cell)
+		for len(p.served) > 0 && p.served[0].Less(p.key(id)) {
+			p.serve(round, p.served.Pop().Item)
+		}
+		p.tenants[id].current = 0
+		p.waiting.queues[id].Rewind()
+		p.serve(round, id)
+	}
+	for len(p.served) > 0 {
+		p.serve(round, p.served.Pop().Item)
+	}
 }
 
 // serve starts one instance of the tenant's first task that fits, if any does.
 func (p *drf) serve(round *sim.Round, id int32) {
-	t := &p.tenants[id]
-	for found := true; found; t.current, found = t.waiting.next(t.current.Next()) {
-		task := sim.TaskID(t.current.Item)
-		if p.view.Waiting(task) == 0 {
-			continue
-		}
+	t, queue := &p.tenants[id], p.waiting.queues[id]
+	found := t.current != 0
+	if !found {
+		t.current, found = p.waiting.next(id)
+	}
+	for ; found; t.current, found = p.waiting.next(id) {
+		task := sim.TaskID(queue.Item(t.current))
 		if where := p.nodes.place(p.view.ShapeOf(task), nil); where != nil {
 			p.nodes.start(round, task, where)
-			p.account(task, 1)
-			if p.view.Waiting(task) == 0 {
-				p.dequeue(id, t.current)
+			if p.account(task, 1); p.view.Waiting(task) == 0 {
+				p.waiting.remove(id, t.current)
+				t.current = 0
 			}
-			if key, waits := p.key(id); waits {
-				p.served.Push(index.Entry{Key: key, Item: id})
+			if queue.Len() > 0 {
+				p.served.Push(index.Entry{Key: p.key(id), Item: id})
 			}
 			return
 		}
@@ -178,15 +181,15 @@ func (p *drf) serve(round *sim.Round, id int32) {
 }
 
 // key orders tenants by weighted dominant share, then by their earliest waiting task.
-func (p *drf) key(id int32) (key index.Key, waits bool) {
+func (p *drf) key(id int32) index.Key {
 	capacity, dominant := p.view.Capacity(), 0.0
 	for _, r := range p.view.Contended() {
 		if limited(capacity[r]) {
 			dominant = max(dominant, share(p.held[int(id)*len(capacity)+r], capacity[r]))
 		}
 	}
-	first, waits := p.tenants[id].waiting.front()
-	return index.Key{Rank: index.Ascending(dominant / p.tenants[id].weight), Tie: first.Tie}, waits
+	first, _ := p.waiting.queues[id].Summary()
+	return index.Key{Rank: index.Ascending(dominant / p.tenants[id].weight), Tie: first.Tie}
 }
 
 func (p *drf) tenantOfJob(job sim.JobID) int32 {
@@ -202,38 +205,8 @@ func (p *drf) account(task sim.TaskID, instances sim.Amount) {
 	for r, amount := range demand {
 		p.held[int(id)*len(demand)+r] += amount * slots * instances
 	}
-	p.changed(id)
-}
-
-func (p *drf) enqueue(task sim.TaskID) {
-	id, entry := p.tenantOfJob(p.view.JobOf(task)), p.tickets.issue(task)
-	line := tenantShape{id, p.view.ShapeOf(task)}
-	last, queued := p.lastInLine[line]
-	p.lastInLine[line] = task
-	if queued {
-		p.behind[last] = entry
-		return
-	}
-	t := &p.tenants[id]
-	if spare := len(p.unused) - 1; t.waiting == nil && spare >= 0 {
-		t.waiting, p.unused = p.unused[spare], p.unused[:spare]
-	} else if t.waiting == nil {
-		t.waiting = newQueue(p.view, p.nodes)
-	}
-	t.waiting.add(entry)
-	p.changed(id)
-}
-
-func (p *drf) dequeue(id int32, entry index.Entry) {
-	p.tenants[id].waiting.remove(entry)
-	next := p.behind[entry.Item]
-	for next != (index.Entry{}) && p.view.Waiting(sim.TaskID(next.Item)) == 0 { // stranded
-		next = p.behind[next.Item]
-	}
-	if p.behind[entry.Item] = (index.Entry{}); next != (index.Entry{}) {
-		p.tenants[id].waiting.add(next)
-	} else {
-		delete(p.lastInLine, tenantShape{id, p.view.ShapeOf(sim.TaskID(entry.Item))})
+	if p.waiting.queues[id] != nil {
+		p.stale.add(id)
 	}
 }
 
@@ -243,41 +216,27 @@ func (p *drf) dropStranded(round *sim.Round) {
 	}
 	seen := map[int32]bool{}
 	for _, task := range round.Stranded {
-		id := p.tenantOfJob(p.view.JobOf(task))
-		waiting := p.tenants[id].waiting
-		if waiting == nil || seen[id] {
+		if id := p.tenantOfJob(p.view.JobOf(task)); p.waiting.queues[id] != nil && !seen[id] {
+			seen[id] = true
+			p.waiting.dropStranded(id)
+			p.stale.add(id)
+		}
+	}
+}
+
+// refile brings the order of the tenants up to date.
+func (p *drf) refile() {
+	tenants := p.waiting.order.trie
+	for _, id := range p.stale.drain() {
+		t, queue := &p.tenants[id], p.waiting.queues[id]
+		if t.filed != 0 {
+			tenants.Remove(t.filed)
+		}
+		if t.filed = 0; queue.Len() == 0 {
+			p.waiting.release(id)
 			continue
 		}
-		seen[id] = true
-		for entry, found := waiting.front(); found; entry, found = waiting.tree.Front(entry.Next()) {
-			if p.view.Waiting(sim.TaskID(entry.Item)) == 0 {
-				p.dequeue(id, entry)
-			}
-		}
-		p.changed(id)
+		_, least := queue.Summary()
+		t.filed = tenants.Add(index.Entry{Key: p.key(id), Item: id}, 0, least)
 	}
-}
-
-func (p *drf) changed(id int32) {
-	if t := &p.tenants[id]; !t.stale && t.waiting != nil {
-		t.stale, p.stale = true, append(p.stale, id)
-	}
-}
-
-func (p *drf) refile() {
-	for _, id := range p.stale {
-		t := &p.tenants[id]
-		key, waits := p.key(id)
-		if t.filed != (index.Key{}) && (!waits || key != t.filed) {
-			p.order.Remove(t.filed)
-		}
-		if t.stale = false; waits {
-			t.filed = key
-			p.order.Put(index.Entry{Key: key, Item: id}, t.waiting.tree.Summary())
-		} else {
-			p.unused = append(p.unused, t.waiting)
-			t.waiting, t.filed = nil, index.Key{}
-		}
-	}
-	p.stale = p.stale[:0]
 }

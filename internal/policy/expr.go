@@ -22,7 +22,7 @@ var scoreOption = Option{
 var exprKind = Kind{
 	Name: Expr, Title: "Formula", Family: yourOwn,
 	Summary: "Your own score: of all pairs of a waiting task and a node on which it fits, the highest starts.",
-	Options: []Option{scoreOption},
+	Options: []Option{scoreOption, windowOption},
 	build: func(view *sim.View, s settings) (sim.Policy, error) {
 		compiled, err := formula.Compile(s.text(scoreOption))
 		if err != nil {
@@ -33,10 +33,21 @@ var exprKind = Kind{
 		case err != nil:
 			return nil, err
 		case scope.Reads(formula.Node | formula.Clock | formula.Starts):
-			return newPairScores(view, scope), nil
+			return scoped{scope, withWindow(view, s, newPairScores(view, scope))}, nil
 		}
-		return newFixedScores(view, scope), nil
+		return withWindow(view, s, newFixedScores(view, scope)), nil
 	},
+}
+
+// scoped keeps a formula's accounts, of the tasks behind a window too.
+type scoped struct {
+	scope  *formula.Scope
+	policy sim.Policy
+}
+
+func (p scoped) Schedule(round *sim.Round) error {
+	p.scope.NoteRound(round)
+	return p.policy.Schedule(round)
 }
 
 // fixedScores runs a formula that gives a task one score for good, which is

@@ -27,9 +27,10 @@ type pairScores struct {
 
 	lines          []scoredLine // by shape
 	waiting, fresh []sim.ShapeID
-	freed, stale   []sim.NodeID
-	leads          index.Heap // an item is a node
-	leadOf         []exprLead // by node
+	freed          []sim.NodeID
+	stale          staleSet[sim.NodeID] // changed since states last filed them
+	leads          index.Heap           // an item is a node
+	leadOf         []exprLead           // by node
 
 	search int64 // counts the searches, during each of which the clock and the accounts stand still
 	starts int64
@@ -52,7 +53,6 @@ type scoredLine struct {
 type exprLead struct {
 	task  sim.TaskID // its best
 	freed bool
-	stale bool // it has changed since states last filed it
 	// standsIn says that the later nodes in its state are left out of the heap.
 	standsIn bool
 }
@@ -62,6 +62,7 @@ func newPairScores(view *sim.View, scope *formula.Scope) *pairScores {
 	p := &pairScores{
 		view: view, scope: scope, nodes: nodes, tickets: tickets{rank: byArrival},
 		lines: make([]scoredLine, len(view.Shapes())), leadOf: make([]exprLead, len(view.Nodes())),
+		stale: newStaleSet[sim.NodeID](len(view.Nodes())),
 	}
 	if len(view.Nodes()) > 1 {
 		p.states = newNodeStates(view)
@@ -98,20 +99,12 @@ func (p *pairScores) Schedule(round *sim.Round) error {
 }
 
 func (p *pairScores) noteChanges(round *sim.Round) {
-	p.scope.NoteRound(round)
 	p.nodes.noteEndings(round)
 	for _, node := range p.freed {
 		p.leadOf[node].freed = false
 	}
 	p.freed, p.fresh = p.freed[:0], p.fresh[:0]
-	for _, attempt := range round.Ended {
-		for slice := range p.view.Slices(attempt) {
-			p.noteFreed(slice.Node)
-		}
-	}
-	for _, node := range round.Changed {
-		p.noteFreed(node)
-	}
+	eachChangedNode(p.view, round, p.noteFreed)
 	if len(round.Stranded) > 0 {
 		p.waiting = slices.DeleteFunc(p.waiting, func(shape sim.ShapeID) bool {
 			p.lines[shape].tasks = withoutStranded(p.view, p.lines[shape].tasks)
@@ -137,7 +130,7 @@ func (p *pairScores) noteChanges(round *sim.Round) {
 func (p *pairScores) noteFreed(node sim.NodeID) {
 	if lead := &p.leadOf[node]; !lead.freed {
 		lead.freed, p.freed = true, append(p.freed, node)
-		p.changed(node)
+		p.stale.add(node)
 	}
 }
 
@@ -155,20 +148,12 @@ func (p *pairScores) findLeads(ctx context.Context) {
 		p.addLead(ctx, 0)
 		return
 	}
-	for _, node := range p.stale {
-		p.leadOf[node].stale = false
+	for _, node := range p.stale.drain() {
 		p.states.update(node)
 	}
-	p.stale = p.stale[:0]
 	for _, state := range p.states.all {
 		p.leadOf[state.first()].standsIn = true
 		p.addLead(ctx, state.first())
-	}
-}
-
-func (p *pairScores) changed(node sim.NodeID) {
-	if lead := &p.leadOf[node]; !lead.stale {
-		lead.stale, p.stale = true, append(p.stale, node)
 	}
 }
 
@@ -252,7 +237,7 @@ func (p *pairScores) start(round *sim.Round, task sim.TaskID, node sim.NodeID) {
 	p.scope.NoteStart(task)
 	p.starts++
 	for _, slice := range p.slices {
-		p.changed(slice.Node)
+		p.stale.add(slice.Node)
 	}
 	if p.view.Waiting(task) > 0 {
 		return

@@ -17,7 +17,7 @@ var fgdKind = Kind{
 	build: func(view *sim.View, s settings) (sim.Policy, error) {
 		nodes := newNodeIndex(view, firstFit)
 		return &fgd{
-			view: view, nodes: nodes, tickets: tickets{rank: byArrival}, waiting: newShapeQueue(view, nodes),
+			view: view, nodes: nodes, tickets: tickets{rank: byArrival}, waiting: newShapeBacklog(view, nodes),
 			target: newTargetWorkload(view, s.number(popularityOption)), states: newNodeStates(view),
 		}, nil
 	},
@@ -29,14 +29,17 @@ type fgd struct {
 	view    *sim.View
 	nodes   *nodeIndex
 	tickets tickets
-	waiting *queue
+	waiting *backlog
 	target  *targetWorkload
 	states  *nodeStates
 
-	ranked index.Heap // by growth, then node; an item indexes states.all
+	ranked index.Heap // by growth, then node; an item may be atLeast
 	slices []sim.Slice
 	trial  sim.Space
 }
+
+// atLeast marks a growth that is only a bound: that of losing all fragmentation.
+const atLeast = 1
 
 // A move is the best way to put one slot of a shape on a node.
 type move struct {
@@ -46,19 +49,14 @@ type move struct {
 
 func (p *fgd) Schedule(round *sim.Round) error {
 	p.nodes.noteEndings(round)
-	for _, attempt := range round.Ended {
-		for slice := range p.view.Slices(attempt) {
-			p.states.update(slice.Node)
-		}
-	}
-	for _, node := range round.Changed {
-		p.states.update(node)
-	}
+	p.waiting.noteEndings(round)
+	eachChangedNode(p.view, round, p.states.update)
 	for _, task := range round.Released {
 		p.waiting.add(p.tickets.issue(task))
 	}
-	for entry, found := p.waiting.next(index.Start); found; entry, found = p.waiting.next(entry.Next()) {
-		task := sim.TaskID(entry.Item)
+	p.waiting.rewind()
+	for cell, found := p.waiting.next(); found; cell, found = p.waiting.next() {
+		task := p.waiting.task(cell)
 		for shape := p.view.ShapeOf(task); p.view.Waiting(task) > 0 && p.nodes.place(shape, nil) != nil; {
 			if err := round.Context().Err(); err != nil {
 				return err
@@ -68,7 +66,7 @@ func (p *fgd) Schedule(round *sim.Round) error {
 			}
 		}
 		if p.view.Waiting(task) == 0 {
-			p.waiting.remove(entry)
+			p.waiting.remove(cell)
 		}
 	}
 	return nil
@@ -78,16 +76,15 @@ func (p *fgd) Schedule(round *sim.Round) error {
 // order that its first slot gives them.
 func (p *fgd) place(shape sim.ShapeID) []sim.Slice {
 	demand, slots := p.view.Demand(shape), p.view.Shapes()[shape].Slots
-	p.ranked, p.slices = p.ranked[:0], p.slices[:0]
-	for i, state := range p.states.all {
-		if node := state.first(); holdsSlot(p.view, shape, state.class, p.view.Space(node)) {
-			key := index.Key{Rank: index.Ascending(p.bestMove(state, shape).growth), Tie: int64(node)}
-			p.ranked.Push(index.Entry{Key: key, Item: int32(i)})
-		}
-	}
+	p.rank(shape)
+	p.slices = p.slices[:0]
 	for missing := slots; missing > 0; {
 		best := p.ranked.Pop()
-		state, node := p.states.all[best.Item], sim.NodeID(best.Tie)
+		state, node := p.states.byNode[best.Tie], sim.NodeID(best.Tie)
+		if best.Item == atLeast {
+			p.ranked.Push(index.Entry{Key: index.Key{Rank: index.Ascending(p.bestMove(state, shape).growth), Tie: best.Tie}})
+			continue
+		}
 		slice := sim.Slice{Node: node, Slots: min(missing, p.view.Space(node).Room(demand))}
 		if slots == 1 {
 			slice.Device = deviceWith(p.view.Space(node), p.bestMove(state, shape).left)
@@ -101,6 +98,37 @@ func (p *fgd) place(shape sim.ShapeID) []sim.Slice {
 	return p.slices
 }
 
+// rank lists the first node of each state that holds a slot. On a crowded cluster
+// the index finds those sooner than a look at every state.
+func (p *fgd) rank(shape sim.ShapeID) {
+	list := func(state *nodeState) {
+		node := state.first()
+		if !state.measured {
+			state.measured, state.fragmentation = true, p.target.fragmentation(state.class, p.view.Space(node))
+		}
+		p.ranked.Push(index.Entry{Key: index.Key{Rank: index.Ascending(-state.fragmentation), Tie: int64(node)}, Item: atLeast})
+	}
+	p.ranked = p.ranked[:0]
+	patience, reached := len(p.states.all), sim.NodeID(0)
+	p.nodes.eachWithRoom(shape, func(node sim.NodeID, _ int32) bool {
+		if state := p.states.byNode[node]; state.first() == node {
+			list(state)
+		} else {
+			patience -= 4
+		}
+		reached = node
+		return patience > 0
+	})
+	if patience > 0 {
+		return
+	}
+	for _, state := range p.states.all {
+		if node := state.first(); node > reached && holdsSlot(p.view, shape, state.class, p.view.Space(node)) {
+			list(state)
+		}
+	}
+}
+
 // bestMove tries each device of a state that holds a slot. Of equals it takes the fullest.
 func (p *fgd) bestMove(state *nodeState, shape sim.ShapeID) move {
 	const mostRemembered = 512
@@ -109,7 +137,7 @@ func (p *fgd) bestMove(state *nodeState, shape sim.ShapeID) move {
 	}
 	space, demand := p.view.Space(state.first()), p.view.Demand(shape)
 	if state.moves == nil || len(state.moves) == mostRemembered {
-		state.moves, state.fragmentation = map[sim.ShapeID]move{}, p.target.fragmentation(state.class, space)
+		state.moves = map[sim.ShapeID]move{}
 	}
 	var best move
 	for i, left := range deviceChoices(space, state.leftovers, demand[sim.GPU]) {

@@ -9,15 +9,16 @@ import (
 
 // A targetWorkload is the tasks for which FGD keeps room.
 type targetWorkload struct {
-	view *sim.View
+	contended []int
 	// scarce is the resource whose fragments count: the GPUs, if tasks use any.
 	scarce int
 	shapes []popularShape
 }
 
 type popularShape struct {
-	shape sim.ShapeID
-	slots float64 // how many the trace asks for
+	slots  float64 // how many the trace asks for
+	demand sim.Vector
+	labels int32
 }
 
 // mostTargetShapes bounds the cost of a score where nearly every task has a shape of its own.
@@ -26,7 +27,7 @@ const mostTargetShapes = 256
 // newTargetWorkload takes the commonest shapes, until they cover the percentage
 // of all slots. Gangs that differ only in size are one shape here.
 func newTargetWorkload(view *sim.View, percentage float64) *targetWorkload {
-	t := &targetWorkload{view: view, scarce: sim.GPU}
+	t := &targetWorkload{contended: view.Contended(), scarce: sim.GPU}
 	if contended := view.Contended(); len(contended) > 0 && !slices.Contains(contended, sim.GPU) {
 		t.scarce = contended[0]
 	}
@@ -45,7 +46,7 @@ func newTargetWorkload(view *sim.View, percentage float64) *targetWorkload {
 			t.shapes[place].slots += slots[id]
 		} else {
 			places[string(key)] = len(t.shapes)
-			t.shapes = append(t.shapes, popularShape{sim.ShapeID(id), slots[id]})
+			t.shapes = append(t.shapes, popularShape{slots[id], view.Demand(sim.ShapeID(id)), shape.Labels})
 		}
 	}
 	slices.SortStableFunc(t.shapes, func(a, b popularShape) int { return cmp.Compare(b.slots, a.slots) })
@@ -65,16 +66,26 @@ func (t *targetWorkload) fragmentation(class *sim.NodeClass, space *sim.Space) (
 	if free == 0 || !limited(class.Capacity[t.scarce]) {
 		return 0
 	}
-	for _, popular := range t.shapes {
-		demand, stranded := t.view.Demand(popular.shape), free
-		if demand[t.scarce] > 0 && holdsSlot(t.view, popular.shape, class, space) {
-			stranded = 0
-			smallest := cmp.Or(demand[sim.GPU]%sim.Unit, sim.Unit)
-			for _, left := range space.SharedGPUs() {
-				if left < smallest {
-					stranded += left
-				}
+	amounts, largestGPU := space.Free(), space.LargestGPU()
+	for i := range t.shapes {
+		popular := &t.shapes[i]
+		// Any shortage makes lacking negative. A branch on each would be mispredicted.
+		demand := popular.demand
+		lacking := (demand[t.scarce] - 1) | (largestGPU - demand[sim.GPU])
+		for _, r := range t.contended {
+			lacking |= amounts[r] - demand[r]
+		}
+		if !class.Accepts(popular.labels) {
+			lacking = -1
+		}
+		var stranded sim.Amount
+		for _, left := range space.SharedGPUs() {
+			if left < cmp.Or(demand[sim.GPU]%sim.Unit, sim.Unit) {
+				stranded += left
 			}
+		}
+		if lacking < 0 {
+			stranded = free
 		}
 		sum += float64(popular.slots * float64(stranded))
 	}

@@ -28,6 +28,7 @@ type nodeState struct {
 	nodes     []sim.NodeID // falling, as the earliest comes and goes the most
 
 	// What FGD has worked out so far.
+	measured      bool
 	fragmentation float64
 	moves         map[sim.ShapeID]move
 }

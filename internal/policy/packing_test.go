@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -164,6 +165,48 @@ func (o *obvious) fgd(s settings) {
 				}
 			}
 			o.start(task, where)
+		}
+	}
+}
+
+// inWindow lets the decision see only the front of the queue, until that stays the same.
+func inWindow(size int, decide func(*obvious)) func(*obvious) {
+	return func(o *obvious) {
+		for {
+			behind := slices.Clone(o.queue[min(size, len(o.queue)):])
+			o.queue = o.queue[:len(o.queue)-len(behind)]
+			decide(o)
+			full := len(o.queue) == size
+			if o.queue = append(o.queue, behind...); full || len(behind) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// Only long queues of many sizes, and many nodes that are alike, reach all of the indexes.
+func TestPackersMatchObviousOnesWhenCrowded(t *testing.T) {
+	tetris := func(o *obvious) { o.tetris(settings{}) }
+	fair := map[string]string{"fairness": "0.5", "window": "7"}
+	for _, tt := range []struct {
+		name    string
+		kind    *Kind
+		options map[string]string
+		decide  func(*obvious)
+	}{
+		{"tetris", &tetrisKind, nil, tetris},
+		{"tetris in a window", &tetrisKind, map[string]string{"window": "5"}, inWindow(5, tetris)},
+		{"fair tetris in a window", &tetrisKind, fair, inWindow(7, func(o *obvious) { o.tetris(settings{values: fair}) })},
+		{"formula in a window", &exprKind, map[string]string{"score": "task.wait", "window": "1"}, (*obvious).fcfs},
+		{"drf", &drfKind, nil, func(o *obvious) { o.drf(false) }},
+		{"drf by job", &drfKind, map[string]string{"by": "job"}, func(o *obvious) { o.drf(true) }},
+		{"fgd", &fgdKind, nil, func(o *obvious) { o.fgd(settings{values: map[string]string{"popularity": "95"}}) }},
+	} {
+		for seed := range uint64(8) {
+			t.Run(tt.name+"/"+strconv.Itoa(int(seed)), func(t *testing.T) {
+				p := crowded(t, seed, 90, 4+int(seed%3)*7, 6)
+				samePlacements(t, p, tt.kind.Maker(tt.options, 0), obviousMaker(nil, tt.decide))
+			})
 		}
 	}
 }

@@ -11,12 +11,12 @@ import (
 var tetrisKind = Kind{
 	Name: "tetris", Title: "Tetris", Family: packing,
 	Summary: "Starts the fitting task whose demands line up best with what a node has free.",
-	Options: []Option{remainingWorkOption, fairnessOption},
+	Options: []Option{remainingWorkOption, fairnessOption, windowOption},
 	build: func(view *sim.View, s settings) (sim.Policy, error) {
 		if weight, fairness := s.number(remainingWorkOption), s.number(fairnessOption); weight > 0 || fairness > 0 {
-			return newJobTetris(view, weight, fairness), nil
+			return withWindow(view, s, newJobTetris(view, weight, fairness)), nil
 		}
-		return newTetris(view), nil
+		return withWindow(view, s, newTetris(view)), nil
 	},
 }
 

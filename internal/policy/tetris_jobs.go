@@ -30,7 +30,7 @@ type jobTetris struct {
 	tickets          tickets
 	shapes           *queue          // a task for each line that is not empty
 	lines            [][]index.Entry // by shape; tasks that have started leave it when it next fits
-	latest           []int64         // by task: its ticket, for one that was lost may be in its line twice
+	latest           []int64         // by task: its ticket while it waits, for one that was lost may be in its line twice
 
 	work []float64    // by job: that of the instances that are yet to start, or to start again
 	held []sim.Amount // by job, then resource
@@ -210,7 +210,9 @@ func (p *jobTetris) start(round *sim.Round, entry index.Entry) {
 		where = p.nodes.place(shape, nil)
 	}
 	p.nodes.start(round, task, where)
-	p.aligned.started(where)
+	if p.aligned.started(where); p.view.Waiting(task) == 0 {
+		p.latest[task] = 0
+	}
 	p.turn++
 	job := p.view.JobOf(task)
 	p.work[job] -= instanceWork(p.view, task)

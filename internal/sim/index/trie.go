@@ -3,6 +3,7 @@ package index
 import (
 	"math"
 	"math/bits"
+	"sync"
 )
 
 // A Trie is a set of entries, each with a Row, that is searched in order of key
@@ -21,7 +22,7 @@ type Trie struct {
 	Rank func(Row) int64
 
 	width, axes int
-	spread      [256]uint64 // a byte, with its bits axes apart
+	spread      *[256]uint64 // a byte, with its bits axes apart
 	root        Cell
 	cells       []trieCell // cells[0] stands for no cell
 	labels      []trieLabel
@@ -72,11 +73,23 @@ func (p path) bit(depth int32) uint64 {
 // columns, which must not be negative.
 func NewTrie(width, axes int) *Trie {
 	t := &Trie{width: width, axes: min(axes, rowBits), cells: make([]trieCell, 1), labels: make([]trieLabel, 1), rows: make([]int64, width)}
-	for value := 1; value < len(t.spread); value++ {
-		t.spread[value] = t.spread[value>>1]<<t.axes | uint64(value&1)
-	}
+	t.spread = &spreads()[t.axes]
 	return t
 }
+
+// spreads has Trie.spread for each number of axes.
+var spreads = sync.OnceValue(func() *[rowBits + 1][256]uint64 {
+	var tables [rowBits + 1][256]uint64
+	for axes := range tables {
+		for value := 1; value < 256; value++ {
+			tables[axes][value] = tables[axes][value>>1]<<axes | uint64(value&1)
+		}
+	}
+	return &tables
+})
+
+// Summary returns the first key and the least of each column. There must be an entry.
+func (t *Trie) Summary() (Key, Row) { return t.cells[t.root].first, t.row(t.root) }
 
 // Len counts the entries.
 func (t *Trie) Len() int { return (len(t.cells) - len(t.unused)) / 2 }
