@@ -16,8 +16,18 @@ type Replay struct {
 	Until sim.Time
 	// Live says that the run goes on. The attempts that are running then end at Until.
 	Live bool
+	// Archive, if there is one, stands in for the jobs, tasks and placements, which the replay then lacks.
+	Archive Archive
 
 	derived sync.Map // key → func() any
+}
+
+// Err says whether what was read from the Archive is incomplete.
+func (r *Replay) Err() error {
+	if r.Archive == nil {
+		return nil
+	}
+	return r.Archive.Err()
 }
 
 // Derived returns what build makes of the replay, and calls it only once for each key. As with a context's values, a

@@ -20,6 +20,8 @@ type fakeDetail struct {
 	cohorts  []analysis.Cohort
 }
 
+func (d fakeDetail) Steps(context.Context, Window) (int, error) { return len(d.buckets), nil }
+
 func (d fakeDetail) Span() float64 { return d.buckets[len(d.buckets)-1].To }
 
 func (fakeDetail) Unit(resource string) Unit {
@@ -73,7 +75,7 @@ func sampleRun(label string) Run {
 	style := lookOf(spec.Spec{Policy: "fcfs"}, 0)
 	style.Label = label
 	return Run{
-		Style: style, Spec: spec.Spec{Cluster: pool(4)}, Detail: sampleDetail(), Waits: sampleWaits,
+		Style: style, Spec: spec.Spec{Cluster: pool(4)}, Detail: sampleDetail(), Waits: sampleWaits, Overview: sampleOverview,
 		Summary: analysis.Summary{
 			Makespan: new(40.0), LowerBound: new(17.5),
 			MeanUsage: map[string]*float64{"cpu": new(1.75), "memory": new(1.75)},

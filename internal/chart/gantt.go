@@ -53,6 +53,8 @@ type Rectangles struct {
 	Brims []float64
 	// Total, if some attempts are left out, is the usage of all. It is shaded behind them.
 	Total []Bucket
+
+	inRange int // attempts, with those left out
 }
 
 // ganttChart has a panel for each run, on one time axis.
@@ -65,14 +67,14 @@ func ganttChart(ctx context.Context, r Request) (Figure, error) {
 	var shown, total int
 	var leftOut string
 	var interrupted, masters, overfull bool
-	for _, run := range r.Runs {
-		nodes := newLanes(run)
-		mark, all, err := readRectangles(ctx, run, nodes, w, maxRectangles/len(r.Runs))
-		if err != nil {
-			return f, err
-		}
+	marks, err := readEach(r.Runs, func(run Run) (Rectangles, error) { return readRectangles(ctx, run, w, maxRectangles/len(r.Runs)) })
+	if err != nil {
+		return f, err
+	}
+	for i, run := range r.Runs {
+		nodes, mark := newLanes(run), marks[i]
 		leftOut = cmp.Or(leftOut, nodes.note())
-		shown, total = shown+len(mark.Attempts), total+all
+		shown, total = shown+len(mark.Attempts), total+mark.inRange
 		interrupted = interrupted || slices.ContainsFunc(mark.Attempts, Attempt.interrupted)
 		masters = masters || slices.ContainsFunc(mark.Attempts, func(a Attempt) bool { return a.Master })
 		overfull = overfull || len(mark.Brims) > 0
@@ -104,21 +106,42 @@ func ganttChart(ctx context.Context, r Request) (Figure, error) {
 	return f, nil
 }
 
-// readRectangles returns as many attempts as make at most budget slices, and how many there are in all.
-func readRectangles(ctx context.Context, run Run, nodes lanes, w Window, budget int) (m Rectangles, total int, err error) {
+// readRectangles returns as many attempts as make at most budget slices.
+func readRectangles(ctx context.Context, run Run, w Window, budget int) (m Rectangles, err error) {
+	nodes := newLanes(run)
 	m = Rectangles{Run: run.Style.Label, Memory: run.Unit("memory")}
-	for limit := budget; ; limit = limit * 2 / 3 {
-		if m.Attempts, total, err = run.Attempts(ctx, w, limit); err != nil {
-			return m, 0, err
-		}
-		if m.Slices, m.Brims = nodes.stack(m.Attempts); len(m.Slices) <= budget {
-			break
-		}
+	if m.Attempts, m.inRange, err = run.Attempts(ctx, w, budget); err != nil {
+		return m, err
 	}
-	if len(m.Attempts) < total && nodes.count == 1 {
+	for m.Slices, m.Brims = nodes.stack(m.Attempts); len(m.Slices) > budget; m.Slices, m.Brims = nodes.stack(m.Attempts) {
+		m.Attempts = longest(m.Attempts, len(m.Attempts)*2/3)
+	}
+	if len(m.Attempts) < m.inRange && nodes.count == 1 {
 		m.Total, err = run.Usage(ctx, nodes.resource, w, maxBuckets)
 	}
-	return m, total, err
+	return m, err
+}
+
+// longest keeps so many attempts, the selected before all others, in their order.
+func longest(attempts []Attempt, count int) (kept []Attempt) {
+	places := make([]int, len(attempts))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortFunc(places, func(i, j int) int {
+		a, b := &attempts[i], &attempts[j]
+		switch {
+		case a.selected == b.selected:
+			return cmp.Or(cmp.Compare(b.To-b.From, a.To-a.From), i-j)
+		case a.selected:
+			return -1
+		}
+		return 1
+	})
+	for _, i := range slices.Sorted(slices.Values(places[:count])) {
+		kept = append(kept, attempts[i])
+	}
+	return kept
 }
 
 func (m Rectangles) draw(d *drawing) {

@@ -25,28 +25,35 @@ type NodeRequest struct {
 	// Used has a heatmap show what tasks use, in place of what they were allocated.
 	Used   bool
 	Window Window
+	// Rough allows an estimate where exact means would take long.
+	Rough bool
 }
 
 // NodeCharts holds the charts of the node monitor, by name.
 var NodeCharts = map[string]func(NodeRequest) Figure{"heatmap": heatmapChart, "allocation": allocationChart}
 
-// measure returns the rows and the window that they cover, or why there are none.
-func (r NodeRequest) measure(rows, columns int) (heat []monitor.HeatRow, w Window, empty string) {
-	begin := monitor.IndexOf(r.Replay).Begin()
+// measure returns the rows and the window that they cover. It tells the figure why there are none, or that they are estimates.
+func (r NodeRequest) measure(f *Figure, rows, columns int) (heat []monitor.HeatRow, w Window) {
+	begin := monitor.IndexOf(r.Replay).Begin
 	w, found := r.Window.within(max(r.Replay.Until-begin, 0).Seconds())
 	at := func(seconds float64) sim.Time { return begin + sim.Time(math.Round(seconds*float64(sim.Second))) }
 	switch {
 	case len(r.Nodes) == 0:
-		return nil, w, "No node is chosen."
-	case !r.Replay.Problem.Demands(r.Resource):
-		return nil, w, "No task asks for this resource."
+		f.Empty = "No node is chosen."
+	case !monitor.IndexOf(r.Replay).Demanded[r.Resource]:
+		f.Empty = "No task asks for this resource."
 	case r.Replay.Until <= begin:
-		return nil, w, nothingRan
+		f.Empty = nothingRan
 	case !found || at(w.To) == at(w.From):
-		return nil, w, pastTheEnd
+		f.Empty = pastTheEnd
+	default:
+		grid := monitor.Grid{Nodes: r.Nodes, From: at(w.From), To: at(w.To), Rows: rows, Columns: columns, Rough: r.Rough}
+		var estimated bool
+		if heat, estimated = monitor.Heat(r.Replay, r.Resource, grid); estimated {
+			f.Note = "At this zoom the means are estimated from stored sums. Closer in, and in exports, they are exact."
+		}
 	}
-	grid := monitor.Grid{Nodes: r.Nodes, From: at(w.From), To: at(w.To), Rows: rows, Columns: columns}
-	return monitor.Heat(r.Replay, r.Resource, grid), w, ""
+	return heat, w
 }
 
 func (r NodeRequest) name() string {
@@ -95,8 +102,8 @@ func (w Window) column(i, of int) Window {
 
 func allocationChart(r NodeRequest) Figure {
 	f := Figure{Title: r.name() + " allocated and used"}
-	rows, w, empty := r.measure(1, maxSteps)
-	if f.Empty = empty; empty != "" {
+	rows, w := r.measure(&f, 1, maxSteps)
+	if f.Empty != "" {
 		return f
 	}
 	curve := func(label string, hue, dash, marker int, of func(monitor.Cell) float64) Curve {
@@ -115,7 +122,7 @@ func allocationChart(r NodeRequest) Figure {
 		curves = append(curves, curve("Capacity that is up", green, dottedLine, upMark, func(c monitor.Cell) float64 { return c.Capacity }))
 	}
 	f.addCurves(linearAxis(r.name(), r.unit(), peak(curves)), w, curves)
-	f.Note = "Sums over the chosen nodes, as means over " + seconds.format((w.To-w.From)/maxSteps) + "."
+	f.Note = sentences("Sums over the chosen nodes, as means over "+seconds.format((w.To-w.From)/maxSteps)+".", f.Note)
 	if !r.measured() {
 		f.Note = sentences(f.Note, notMeasured)
 	}
@@ -142,8 +149,8 @@ func heatmapChart(r NodeRequest) Figure {
 	if r.Used {
 		f.Title = r.name() + " used, by node"
 	}
-	rows, w, empty := r.measure(heatRows, heatColumns)
-	if f.Empty = empty; empty != "" {
+	rows, w := r.measure(&f, heatRows, heatColumns)
+	if f.Empty != "" {
 		return f
 	}
 	m := r.heatmap(rows, w)
@@ -159,19 +166,19 @@ func heatmapChart(r NodeRequest) Figure {
 	for _, share := range []float64{0, 0.25, 0.5, 0.75, 1} {
 		p.Legend = append(p.Legend, Entry{Style: Style{Label: m.unit.format(share * m.top), Color: heatColor(share), Marker: markers[squareMark]}})
 	}
-	f.Note = "A cell is the mean over " + seconds.format((w.To-w.From)/heatColumns)
+	note := "A cell is the mean over " + seconds.format((w.To-w.From)/heatColumns)
 	if len(rows) < len(r.Nodes) {
-		f.Note += " and about " + quantity.Number(math.Ceil(float64(len(r.Nodes))/heatRows)) + " nodes"
+		note += " and about " + quantity.Number(math.Ceil(float64(len(r.Nodes))/heatRows)) + " nodes"
 	}
 	if m.unit == percent {
-		f.Note += ", as a share of the capacity that was up"
+		note += ", as a share of the capacity that was up"
 	}
-	f.Note += "."
+	note += "."
 	if slices.ContainsFunc(m.rows, func(row heatmapRow) bool { return slices.Max(row.down) > 0 }) {
 		p.Legend = append(p.Legend, Entry{Style: Style{Label: "Down", Color: hues[red], Marker: markers[squareMark]}})
-		f.Note += " The more of it was down, the higher its red bar."
+		note += " The more of it was down, the higher its red bar."
 	}
-	if r.Used && !r.measured() {
+	if f.Note = sentences(note, f.Note); r.Used && !r.measured() {
 		f.Note = sentences(f.Note, notMeasured)
 	}
 	f.Panels = []Panel{p}

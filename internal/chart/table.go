@@ -13,6 +13,7 @@ import (
 	"makespanner/internal/explain"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
+	"makespanner/internal/trace"
 )
 
 // A Kind is a chart that can be asked for by name.
@@ -57,9 +58,9 @@ var Kinds = []Kind{
 	{"slowdown", "Bounded slowdown", Schedules, slowdownChart},
 	{"gain", "Gain of each job", Schedules, gainChart},
 	{"gantt", "Schedule", Schedules, ganttChart},
-	{"causes", "Wait by cause", Schedules, ofWaits(causesChart)},
-	{"tasks", "Tasks of a job", Schedules, ofWaits(livesChart)},
-	{"chain", "What set the makespan", Schedules, ofWaits(chainChart)},
+	{"causes", "Wait by cause", Schedules, ofOneRun(causesChart)},
+	{"tasks", "Tasks of a job", Schedules, ofOneRun(livesChart)},
+	{"chain", "What set the makespan", Schedules, ofOneRun(chainChart)},
 	{"makespans", "Makespan of each job", EachJob, makespansChart},
 	{"gains", "Gain of each job", EachJob, gainsChart},
 	{"arrivals", "Arrivals", Trace, arrivalsChart},
@@ -71,10 +72,14 @@ var Kinds = []Kind{
 // A Request holds what a chart is drawn from: a workload, or finished runs.
 type Request struct {
 	Workload *sim.Workload
-	Runs     []Run
-	Window   Window // of a chart over time
-	Metric   string // the Key of an analysis.Metric
-	Job      string // whose graph, wait or tasks to draw
+	// Arrivals and Histograms, where they are given, spare the charts of their names the Workload.
+	Arrivals   *trace.Arrivals
+	Histograms *trace.Histograms
+
+	Runs   []Run
+	Window Window // of a chart over time
+	Metric string // the Key of an analysis.Metric
+	Job    string // whose graph, wait or tasks to draw
 	// Queue and Label choose the parent queue and the partition in a chart of queues.
 	Queue, Label string
 }
@@ -98,15 +103,18 @@ type Run struct {
 	Summary analysis.Summary
 	// Baseline marks the run that others are set against. If none is, the first is.
 	Baseline bool
-	// Waits explains the run. It may be slow, so only the charts that need it call it.
-	Waits  func(context.Context) (*explain.Waits, error)
-	Detail // not needed by charts of Summaries
+	// Overview explains the run, and Waits each job. They may be slow, so only the charts that need them call them.
+	Overview func(context.Context) (*explain.Overview, error)
+	Waits    func(context.Context) (*explain.Waits, error)
+	Detail   // not needed by charts of Summaries
 }
 
 // Detail reads a run's result. Its times are seconds since the first submit.
 type Detail interface {
 	// Span is the end of the last step.
 	Span() float64
+	// Steps counts those that end in the window.
+	Steps(ctx context.Context, w Window) (int, error)
 	// Unit is what Usage counts the resource in.
 	Unit(resource string) Unit
 	// Usage and Waiting return at most that many buckets: the steps themselves, if they are so few.

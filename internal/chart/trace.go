@@ -4,20 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"math"
-	"sort"
 
 	"makespanner/internal/quantity"
-	"makespanner/internal/sim"
+	"makespanner/internal/trace"
 )
 
-// A Bin counts values from From up to, but not including, To. A bin of the one
-// value 0 has both at 0.
-type Bin struct{ From, To, Count float64 }
-
 // A Histogram draws bins as adjoining columns.
-type Histogram []Bin
+type Histogram []trace.Bin
 
 // histogramHeight is that of each of a trace's charts.
 const histogramHeight = 210
@@ -47,11 +40,6 @@ func (h Histogram) table(p *Panel) (header []string, rows [][]any) {
 	return []string{"quantity", "unit", "from", "to", "count"}, rows
 }
 
-// count adds to the bin that holds v.
-func (h Histogram) count(v, weight float64) {
-	h[max(sort.Search(len(h), func(i int) bool { return h[i].From > v })-1, 0)].Count += weight
-}
-
 func (h Histogram) panel(x Axis, counted string) Panel {
 	top := 0.0
 	for _, b := range h {
@@ -69,15 +57,6 @@ func (h Histogram) edgeTicks() (ticks []Tick) {
 	return ticks
 }
 
-// evenBins covers from and to with bins whose edges are multiples of width.
-func evenBins(from, to, width float64) (h Histogram) {
-	edge := func(n float64) float64 { return math.Round(n*width*1e6) / 1e6 }
-	for n := math.Floor(from / width); edge(n) <= to; n++ {
-		h = append(h, Bin{From: edge(n), To: edge(n + 1)})
-	}
-	return h
-}
-
 // arrivalWidth returns a round length of time that divides a span into at most 100.
 func arrivalWidth(span float64) float64 {
 	for _, width := range []float64{30, minute, 2 * minute, 5 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 6 * hour, 12 * hour, day, 2 * day, 7 * day} {
@@ -92,10 +71,11 @@ func arrivalWidth(span float64) float64 {
 }
 
 func arrivalsChart(_ context.Context, r Request) (Figure, error) {
-	first, span := r.Workload.FirstSubmit(), 0.0
-	for _, job := range r.Workload.Jobs {
-		span = max(span, (job.Submit - first).Seconds())
+	arrivals := r.Arrivals
+	if arrivals == nil {
+		arrivals = trace.ArrivalsOf(r.Workload)
 	}
+	span := arrivals.Last.Seconds()
 	if span == 0 {
 		return Figure{Empty: "Everything is submitted at once."}, nil
 	}
@@ -104,12 +84,10 @@ func arrivalsChart(_ context.Context, r Request) (Figure, error) {
 		return Figure{Empty: pastTheEnd}, nil
 	}
 	width := arrivalWidth(w.To - w.From)
-	h := evenBins(w.From, w.To, width)
+	h := Histogram(trace.EvenBins(w.From, w.To, width))
 	w = Window{h[0].From, h[len(h)-1].To}
-	for _, job := range r.Workload.Jobs {
-		if t := (job.Submit - first).Seconds(); t >= w.From && t < w.To {
-			h.count(t, 1)
-		}
+	for i, b := range h {
+		h[i].Count = float64(arrivals.Before(b.To) - arrivals.Before(b.From))
 	}
 	per := spellTime(width)
 	if width < 1 {
@@ -119,7 +97,7 @@ func arrivalsChart(_ context.Context, r Request) (Figure, error) {
 }
 
 func durationsChart(_ context.Context, r Request) (Figure, error) {
-	p, found := histogramOf("Duration", seconds, perTask(r.Workload, func(t *sim.Task) float64 { return t.Duration.Seconds() }))
+	p, found := histogramPanel("Duration", seconds, r.histograms().Durations)
 	if !found {
 		return Figure{Empty: "No task takes any time."}, nil
 	}
@@ -129,15 +107,13 @@ func durationsChart(_ context.Context, r Request) (Figure, error) {
 // sizesChart has a panel for each of the first few resources that any task asks for.
 func sizesChart(_ context.Context, r Request) (f Figure, _ error) {
 	const mostPanels = 4
-	w, units := r.Workload, map[string]Unit{"cpu": "cores", "memory": mebibytes, "gpu": "GPUs"}
-	for resource, kind := range w.Resources {
+	all, units := r.histograms(), map[string]Unit{"cpu": "cores", "memory": mebibytes, "gpu": "GPUs"}
+	for resource, kind := range all.Resources {
 		unit := cmp.Or(units[kind.Name], "units")
 		if kind.Share {
 			unit = percentMachine
 		}
-		p, found := histogramOf(cmp.Or(resourceNames[kind.Name], kind.Name), unit, perTask(w, func(t *sim.Task) float64 {
-			return w.Demand(t.Shape)[resource].Units() * float64(w.Shapes[t.Shape].Slots)
-		}))
+		p, found := histogramPanel(cmp.Or(resourceNames[kind.Name], kind.Name), unit, all.Sizes[resource])
 		if found && len(f.Panels) == mostPanels {
 			f.Note = "Further resources are not drawn."
 			break
@@ -152,52 +128,27 @@ func sizesChart(_ context.Context, r Request) (f Figure, _ error) {
 	return f, nil
 }
 
-// perTask yields a value for each task, with its number of instances.
-func perTask(w *sim.Workload, value func(*sim.Task) float64) iter.Seq2[float64, float64] {
-	return func(yield func(float64, float64) bool) {
-		for i := range w.Tasks {
-			if !yield(value(&w.Tasks[i]), float64(w.Tasks[i].Instances)) {
-				return
-			}
-		}
+func (r Request) histograms() trace.Histograms {
+	if r.Histograms != nil {
+		return *r.Histograms
 	}
+	return trace.HistogramsOf(r.Workload)
 }
 
-// histogramOf bins weighted values: by doublings, if they range widely. It
-// finds nothing to show if all are zero.
-func histogramOf(name string, unit Unit, values iter.Seq2[float64, float64]) (p Panel, found bool) {
-	var s spread
-	whole := true
-	for v := range values {
-		s.add(v)
-		whole = whole && v == math.Trunc(v)
-	}
-	if s.most == 0 {
+// histogramPanel finds nothing to show if all values are zero.
+func histogramPanel(name string, unit Unit, counted trace.Histogram) (p Panel, found bool) {
+	h := Histogram(counted.Bins)
+	if len(h) == 0 {
 		return p, false
 	}
-	var h Histogram
-	if s.wide() {
-		if s.zero {
-			h = Histogram{{}}
-		}
-		s.least = math.Exp2(math.Floor(math.Log2(s.least)))
-		for edge := s.least; edge <= s.most; edge *= 2 {
-			h = append(h, Bin{From: edge, To: 2 * edge})
-		}
-	} else {
-		width := max(quantity.RoundStep(s.most/40), 1e-6)
-		if whole {
-			width = max(width, 1)
-		}
-		h = evenBins(0, s.most, width)
-	}
-	for v, weight := range values {
-		h.count(v, weight)
-	}
 	x := linearAxis(name, unit, h[len(h)-1].To)
-	if s.wide() {
-		s.most = h[len(h)-1].To
-		if x = s.axis(name, unit); unit != seconds {
+	if counted.Doubling {
+		var edges spread
+		for _, b := range h {
+			edges.add(b.From)
+			edges.add(b.To)
+		}
+		if x = edges.logAxis(name, unit); unit != seconds {
 			x.Ticks = h.edgeTicks()
 		}
 	}

@@ -3,7 +3,10 @@ package chart
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/sim"
@@ -46,6 +49,39 @@ func readCurve(read func(buckets int) ([]Bucket, error)) ([]Bucket, error) {
 		return buckets, err
 	}
 	return read(maxBuckets)
+}
+
+// readSteps is readCurve for a series of the run's own steps. Where those are far too many to draw, it tries the coarse curve first.
+func (run Run) readSteps(ctx context.Context, w Window, read func(buckets int) ([]Bucket, error)) ([]Bucket, error) {
+	steps, err := run.Steps(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	if steps > 10*maxSteps {
+		if buckets, err := read(maxBuckets); err != nil || (Curve{Buckets: buckets}).banded() {
+			return buckets, err
+		}
+	}
+	return readCurve(read)
+}
+
+// readEach reads the runs' files side by side.
+func readEach[T any](runs []Run, read func(Run) (T, error)) ([]T, error) {
+	values := make([]T, len(runs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, run := range runs {
+		group.Go(func() (err error) {
+			defer func() {
+				if cause := recover(); cause != nil { // on this goroutine it would end the server
+					err = fmt.Errorf("read run %d: %v", run.ID, cause)
+				}
+			}()
+			values[i], err = read(run)
+			return err
+		})
+	}
+	return values, group.Wait()
 }
 
 // usageChart has a panel for each resource that any run uses.
@@ -104,11 +140,14 @@ func (f *Figure) addUsage(ctx context.Context, runs []Run, resource string, w Wi
 	unlimited := slices.ContainsFunc(runs, func(run Run) bool { return run.Spec.Cluster.Total(resource) == sim.Unlimited })
 	var units []Unit
 	curves := map[Unit][]Curve{}
-	for _, run := range runs {
-		buckets, err := readCurve(func(n int) ([]Bucket, error) { return run.Usage(ctx, resource, w, n) })
-		if err != nil {
-			return false, err
-		}
+	all, err := readEach(runs, func(run Run) ([]Bucket, error) {
+		return run.readSteps(ctx, w, func(n int) ([]Bucket, error) { return run.Usage(ctx, resource, w, n) })
+	})
+	if err != nil {
+		return false, err
+	}
+	for i, run := range runs {
+		buckets := all[i]
 		unit, curve := run.Unit(resource), Curve{Style: run.Style, Buckets: buckets}
 		if !unlimited {
 			capacity := run.Spec.Cluster.Total(resource).Units()
@@ -146,13 +185,12 @@ func queueChart(ctx context.Context, r Request) (Figure, error) {
 	if empty != "" {
 		return Figure{Empty: empty}, nil
 	}
-	var curves []Curve
-	for _, run := range r.Runs {
-		buckets, err := readCurve(func(n int) ([]Bucket, error) { return run.Waiting(ctx, w, n) })
-		if err != nil {
-			return Figure{}, err
-		}
-		curves = append(curves, Curve{Style: run.Style, Buckets: buckets})
+	curves, err := readEach(r.Runs, func(run Run) (Curve, error) {
+		buckets, err := run.readSteps(ctx, w, func(n int) ([]Bucket, error) { return run.Waiting(ctx, w, n) })
+		return Curve{Style: run.Style, Buckets: buckets}, err
+	})
+	if err != nil {
+		return Figure{}, err
 	}
 	var f Figure
 	f.addCurves(countAxis("Instances waiting", peak(curves)), w, curves)

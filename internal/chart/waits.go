@@ -32,22 +32,16 @@ var (
 	parentsStyle = patch("Blocked by parents", shade(grey, 0.4))
 )
 
-// ofWaits makes a chart of one run. draw gives the figure its panel, or says why there is none.
-func ofWaits(draw func(*Figure, Request, Run, *explain.Waits) error) func(context.Context, Request) (Figure, error) {
+// ofOneRun makes a chart for which draw gives the figure its panel, or says why there is none.
+func ofOneRun(draw func(context.Context, *Figure, Request, Run) error) func(context.Context, Request) (Figure, error) {
 	return func(ctx context.Context, r Request) (f Figure, err error) {
 		if len(r.Runs) > 1 {
 			return f, refuse("this chart shows one run at a time")
 		}
 		for _, run := range r.Runs {
-			waits, err := run.Waits(ctx)
-			if err != nil {
-				return f, err
-			}
-			if err := draw(&f, r, run, waits); err != nil {
-				return f, err
-			}
+			err = draw(ctx, &f, r, run)
 		}
-		return f, nil
+		return f, err
 	}
 }
 
@@ -60,11 +54,18 @@ func explainJob(w *explain.Waits, name string) (*explain.JobWait, error) {
 }
 
 // causesChart splits the mean wait of the run, or of one job.
-func causesChart(f *Figure, r Request, run Run, w *explain.Waits) error {
+func causesChart(ctx context.Context, f *Figure, r Request, run Run) error {
 	if r.Job == "" {
-		f.Title = "Mean wait by cause under " + run.Style.Label
-		f.addSplit(run, w.Sums())
-		return nil
+		overview, err := run.Overview(ctx)
+		if err == nil {
+			f.Title = "Mean wait by cause under " + run.Style.Label
+			f.addSplit(run, overview.Sums)
+		}
+		return err
+	}
+	w, err := run.Waits(ctx)
+	if err != nil {
+		return err
 	}
 	j, err := explainJob(w, r.Job)
 	if err == nil {

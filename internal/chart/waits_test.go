@@ -40,3 +40,11 @@ func TestChartsOfWaitsHoldTheirData(t *testing.T) {
 		}
 	}
 }
+
+func sampleOverview(ctx context.Context) (*explain.Overview, error) {
+	w, err := sampleWaits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.Overview(), nil
+}

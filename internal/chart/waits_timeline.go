@@ -2,6 +2,7 @@ package chart
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -82,7 +83,11 @@ func (t *timeline) thin(periods []explain.Period) (shown []explain.Period, thinn
 }
 
 // livesChart has a row for each instance of a job, from its submit to its end.
-func livesChart(f *Figure, r Request, run Run, w *explain.Waits) error {
+func livesChart(ctx context.Context, f *Figure, r Request, run Run) error {
+	w, err := run.Waits(ctx)
+	if err != nil {
+		return err
+	}
 	j, err := explainJob(w, cmp.Or(r.Job, w.JobName(0)))
 	if err != nil {
 		return err
@@ -125,13 +130,17 @@ func livesChart(f *Figure, r Request, run Run, w *explain.Waits) error {
 }
 
 // chainChart draws the chain that set the makespan as a staircase.
-func chainChart(f *Figure, r Request, run Run, w *explain.Waits) error {
-	links := w.Chain().Links
+func chainChart(ctx context.Context, f *Figure, r Request, run Run) error {
+	overview, err := run.Overview(ctx)
+	if err != nil {
+		return err
+	}
+	links := overview.Chain.Links
 	if len(links) == 0 {
 		f.Empty = nothingRan
 		return nil
 	}
-	from, to := zoomed(r.Window, w.FirstSubmit(), links[0].Since, links[len(links)-1].End)
+	from, to := zoomed(r.Window, overview.Origin, links[0].Since, links[len(links)-1].End)
 	links = slices.DeleteFunc(slices.Clone(links), func(l explain.Link) bool { return l.End < from || l.Since > to })
 	if from >= to || len(links) == 0 {
 		f.Empty = "The chain takes no time in this range."
@@ -148,12 +157,12 @@ func chainChart(f *Figure, r Request, run Run, w *explain.Waits) error {
 	labels := make([]string, min(len(links), maxTimelineRows))
 	for i, link := range links {
 		if len(links) == len(labels) {
-			labels[i] = w.FullName(link.Task)
+			labels[i] = link.FullName()
 		}
 	}
-	t := newTimeline(run, labels, w.FirstSubmit(), from, to)
+	t := newTimeline(run, labels, overview.Origin, from, to)
 	for i, link := range links {
-		row, name, job := i*len(labels)/len(links), w.FullName(link.Task), fmt.Sprint(w.Tasks[link.Task].Job)
+		row, name, job := i*len(labels)/len(links), link.FullName(), fmt.Sprint(link.Job)
 		t.add(row, name, waitingStyle, link.Since, link.Start, job)
 		t.add(row, name, runningStyle, link.Start, link.End, job)
 	}

@@ -91,6 +91,9 @@ func (c *plotCommand) runsOf(results []*store.Result) ([]chart.Run, error) {
 			}
 			return explain.WaitsOf(replay, func() (*yarn.Log, error) { return result.QueueLog(ctx) })
 		}
+		runs[i].Overview = func(ctx context.Context) (*explain.Overview, error) {
+			return figures.Overview(ctx, result, runs[i].Waits)
+		}
 	}
 	return runs, nil
 }

@@ -27,6 +27,9 @@ const shutdownGrace = 5 * time.Second
 
 const leastMemory = 256 << 20
 
+// pageThreads is how many threads are left for pages while every worker is busy.
+const pageThreads = 3
+
 type serveCommand struct {
 	Listen  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (default: ${default}). Port 0 takes any free one. Beyond loopback, a token is required."`
 	Data    string `default:"makespanner-data" placeholder:"DIR" help:"The folder that keeps traces and runs (default: ${default})."`
@@ -77,6 +80,8 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 	if c.Workers != nil {
 		workers = *c.Workers
 	}
+	// Were there no more threads than workers, a page would wait its turn anew after each call to SQLite.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), workers+pageThreads)))
 	log := slog.New(slog.NewTextHandler(out.stderr, nil))
 	bytes, err := c.memory()
 	if err != nil {

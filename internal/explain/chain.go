@@ -19,10 +19,15 @@ type Chain struct {
 // A Link is one attempt in a Chain.
 type Link struct {
 	sim.Placement
-	Ready sim.Time // when it could have started, given room
-	Since sim.Time // when the link before it ended, or it was submitted
-	After Trigger
+	Job               sim.JobID
+	JobName, TaskName string
+	Ready             sim.Time // when it could have started, given room
+	Since             sim.Time // when the link before it ended, or it was submitted
+	After             Trigger
 }
+
+// FullName is "job/task".
+func (l Link) FullName() string { return l.JobName + "/" + l.TaskName }
 
 // A Trigger is the last thing that a link waited for.
 type Trigger string
@@ -37,20 +42,15 @@ const (
 
 func (w *Waits) chain() *Chain {
 	c := &Chain{}
-	if len(w.byEnd) == 0 {
+	if len(w.byStart) == 0 {
 		return c
 	}
-	// A master ends with its job's last task, which is what kept it.
-	last := w.byEnd[len(w.byEnd)-1]
-	for _, i := range slices.Backward(w.byEnd[w.endedBy(w.placed(last).End-1):]) {
-		if !w.IsMaster(w.placed(i).Task) {
-			last = i
-			break
-		}
-	}
+	last := w.lastToEnd()
 	var gaps []waitSpan
 	for last >= 0 {
 		link, gap, before := w.link(last)
+		link.Job = w.Tasks[link.Task].Job
+		link.JobName, link.TaskName = w.JobName(link.Job), w.TaskName(link.Task)
 		c.Links, c.Running, last = append(c.Links, link), c.Running+link.End-link.Start, before
 		if gap.from < gap.to {
 			gaps = append(gaps, gap)
@@ -60,6 +60,17 @@ func (w *Waits) chain() *Chain {
 	slices.Reverse(gaps)
 	c.Lead, c.Waiting = c.Links[0].Since-w.FirstSubmit(), w.splitSpans(gaps, 1, nil)
 	return c
+}
+
+// lastToEnd prefers a task to a master, which ends with its job's last task, and then the later placement.
+func (w *Waits) lastToEnd() (last int32) {
+	for i := range int32(len(w.result.Placements)) {
+		placed, best := w.placed(i), w.placed(last)
+		if placed.End > best.End || placed.End == best.End && (w.IsMaster(best.Task) || !w.IsMaster(placed.Task)) {
+			last = i
+		}
+	}
+	return last
 }
 
 // link returns a placement's link, the gap before it, and the placement before that, or -1.
@@ -101,8 +112,11 @@ func (w *Waits) attemptBefore(i int32) int32 {
 // lastEnding returns the last placement to end while this one waited, on a node that it
 // may use, or -1. Of those that end together it prefers one on the node that it got.
 func (w *Waits) lastEnding(placed *sim.Placement, ready sim.Time) int32 {
+	if placed.Start <= ready {
+		return -1
+	}
 	found, labels := int32(-1), w.Shapes[w.Tasks[placed.Task].Shape].Labels
-	for _, i := range slices.Backward(w.byEnd[:w.endedBy(placed.Start)]) {
+	for _, i := range slices.Backward(w.byEnd()[:w.endedBy(placed.Start)]) {
 		switch other := w.placed(i); {
 		case other.End <= ready || found >= 0 && other.End < w.placed(found).End:
 			return found

@@ -19,10 +19,11 @@ type Waits struct {
 	queues *queueLog // nil unless the run is YARN's
 
 	// These index the placements. byTask is by task, instance and time, and firsts says where each task's begin.
-	byStart, byEnd, byTask, firsts []int32
-	ends                           []sim.Time // by task
-	spans                          []waitSpan // of all tasks that are done, by beginning
-	budget                         int64      // see exactBudget
+	byStart, byTask, firsts []int32
+	byEnd                   func() []int32 // a run in which nothing waited never needs it
+	ends                    []sim.Time     // by task
+	spans                   []waitSpan     // of all tasks that are done, by beginning
+	budget                  int64          // see exactBudget
 
 	// Sums splits the run's mean wait. Chain returns what set its makespan.
 	Sums  func() Split
@@ -53,15 +54,16 @@ func WaitsOf(r *analysis.Replay, readLog func() (*yarn.Log, error)) (*Waits, err
 		if err != nil {
 			return nil, err
 		}
-		cached.waits = newWaits(r.Problem, r.Result, log)
+		cached.waits = NewWaits(r.Problem, r.Result, log)
 	}
 	return cached.waits, nil
 }
 
-func newWaits(p *sim.Problem, result *sim.Result, log *yarn.Log) *Waits {
+// NewWaits indexes a run. The log is nil unless it is YARN's.
+func NewWaits(p *sim.Problem, result *sim.Result, log *yarn.Log) *Waits {
 	w := &Waits{Problem: p, result: result, budget: exactBudget}
 	w.byStart = w.orderBy(func(placed *sim.Placement) sim.Time { return placed.Start })
-	w.byEnd = w.orderBy(func(placed *sim.Placement) sim.Time { return placed.End })
+	w.byEnd = sync.OnceValue(func() []int32 { return w.orderBy(func(placed *sim.Placement) sim.Time { return placed.End }) })
 	w.groupByTask()
 	for task := range p.OwnTasks() {
 		w.spans = w.appendSpans(w.spans, task)
@@ -74,6 +76,16 @@ func newWaits(p *sim.Problem, result *sim.Result, log *yarn.Log) *Waits {
 	w.Chain = sync.OnceValue(w.chain)
 	return w
 }
+
+// An Overview is what Waits says of the run as a whole.
+type Overview struct {
+	Sums   Split
+	Chain  Chain
+	Origin sim.Time // the first submit
+}
+
+// Overview works out both the Sums and the Chain.
+func (w *Waits) Overview() *Overview { return &Overview{w.Sums(), *w.Chain(), w.FirstSubmit()} }
 
 func earlierSpan(a, b waitSpan) int {
 	if a.from != b.from {
@@ -89,7 +101,14 @@ func (w *Waits) orderBy(at func(*sim.Placement) sim.Time) []int32 {
 		at sim.Time
 		i  int32
 	}
-	keys, order := make([]keyed, len(w.result.Placements)), make([]int32, len(w.result.Placements))
+	order, sorted := make([]int32, len(w.result.Placements)), true
+	for i := range int32(len(order)) {
+		order[i], sorted = i, sorted && at(w.placed(max(i-1, 0))) <= at(w.placed(i))
+	}
+	if sorted {
+		return order
+	}
+	keys := make([]keyed, len(order))
 	for i := range int32(len(keys)) {
 		keys[i] = keyed{at(w.placed(i)), i}
 	}
@@ -106,7 +125,7 @@ func (w *Waits) orderBy(at func(*sim.Placement) sim.Time) []int32 {
 }
 
 func (w *Waits) groupByTask() {
-	w.firsts, w.byTask, w.ends = make([]int32, len(w.Tasks)+1), make([]int32, len(w.byEnd)), slices.Repeat([]sim.Time{-sim.Never}, len(w.Tasks))
+	w.firsts, w.byTask, w.ends = make([]int32, len(w.Tasks)+1), make([]int32, len(w.byStart)), slices.Repeat([]sim.Time{-sim.Never}, len(w.Tasks))
 	for _, placed := range w.result.Placements {
 		w.firsts[placed.Task]++
 		w.ends[placed.Task] = max(w.ends[placed.Task], placed.End)
@@ -185,6 +204,9 @@ func (w *Waits) splitSpans(spans []waitSpan, instances int64, also func(stretch)
 	mean := func(total float64) sim.Time { return sim.Time(total/float64(instances) + 0.5) }
 	waited := lengthOf(spans)
 	s, weight := Split{Instances: instances, Wait: mean(waited)}, 1.0
+	if len(spans) == 0 {
+		return s
+	}
 	if w.cost(spans) > w.budget {
 		spans, s.Samples, weight = sampleOf(spans), sampleSize, waited/sampleSize
 	}

@@ -22,7 +22,7 @@ type vacancy struct {
 
 func newOccupancy(w *Waits) *occupancy {
 	o := &occupancy{
-		Waits: w, starts: w.byStart, ends: w.byEnd, changes: w.result.NodeChanges,
+		Waits: w, starts: w.byStart, ends: w.byEnd(), changes: w.result.NodeChanges,
 		nodes: make([]vacancy, len(w.Nodes)), before: make([]vacancy, len(w.Nodes)),
 	}
 	for range w.LabelSets {

@@ -42,7 +42,8 @@ func (w *Waits) cost(spans []waitSpan) (cost int64) {
 
 // endedBy counts the placements that end at or before t.
 func (w *Waits) endedBy(t sim.Time) int {
-	return sort.Search(len(w.byEnd), func(i int) bool { return w.placed(w.byEnd[i]).End > t })
+	byEnd := w.byEnd()
+	return sort.Search(len(byEnd), func(i int) bool { return w.placed(byEnd[i]).End > t })
 }
 
 // sampleOf lays the spans end to end, cuts them into equal parts, and draws a microsecond from each.

@@ -35,7 +35,7 @@ func waitsUnder(t rapid.TB, p *sim.Problem, name string, options map[string]stri
 		t.Fatal(err)
 	}
 	log, _ := result.Report.(*yarn.Log)
-	return newWaits(p, result, log)
+	return NewWaits(p, result, log)
 }
 
 func typedProblem(t testing.TB, csv, nodes string) *sim.Problem {
@@ -301,7 +301,7 @@ func BenchmarkWaits(b *testing.B) {
 			}
 		})
 	}
-	measure("index", func() { newWaits(w.Problem, w.result, nil) })
+	measure("index", func() { NewWaits(w.Problem, w.result, nil) })
 	measure("sums", func() { w.split(w.ParentsFirst(), w.spans, nil) })
 	measure("job", func() { w.Job(500_000) })
 	measure("chain", func() { w.chain() })

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"makespanner/internal/chart"
+	"makespanner/internal/explain"
 	"makespanner/internal/sim"
 	"makespanner/internal/store"
 )
@@ -26,6 +27,18 @@ func Close(runs []chart.Run) {
 	}
 }
 
+// Overview explains a run as a whole: as its file has it or, failing that, from its waits.
+func Overview(ctx context.Context, result *store.Result, waits func(context.Context) (*explain.Waits, error)) (*explain.Overview, error) {
+	if stored, err := result.Overview(ctx); stored != nil || err != nil {
+		return stored, err
+	}
+	w, err := waits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.Overview(), nil
+}
+
 func (d detail) since(t sim.Time) float64 { return (t - d.From).Seconds() }
 
 func (d detail) window(w chart.Window) store.Window {
@@ -34,6 +47,10 @@ func (d detail) window(w chart.Window) store.Window {
 }
 
 func (d detail) Span() float64 { return d.since(d.To) }
+
+func (d detail) Steps(ctx context.Context, w chart.Window) (int, error) {
+	return d.CountSteps(ctx, d.window(w))
+}
 
 func (d detail) Unit(resource string) chart.Unit {
 	for _, r := range d.Resources {

@@ -61,6 +61,3 @@ func hostsOf(r *analysis.Replay, name string) ([]bool, error) {
 	}
 	return hosts, nil
 }
-
-// Begin returns the first submit, from which the monitor counts time.
-func (x *Index) Begin() sim.Time { return x.begin }

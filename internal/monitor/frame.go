@@ -59,7 +59,7 @@ type Frame struct {
 func (v View) Frame(r *analysis.Replay) Frame {
 	x := IndexOf(r)
 	f := Frame{
-		At: (v.At - x.begin).Seconds(), Clock: v.At.String(), Span: max(r.Until-x.begin, 0).Seconds(), Live: r.Live, Speed: v.Speed,
+		At: (v.At - x.Begin).Seconds(), Clock: v.At.String(), Span: max(r.Until-x.Begin, 0).Seconds(), Live: r.Live, Speed: v.Speed,
 		Chosen: len(v.Nodes), Checksum: crc32.ChecksumIEEE(fmt.Append(nil, v.Nodes)), Pages: max((len(v.Nodes)+PageSize-1)/PageSize, 1),
 	}
 	if f.Speed == 0 {
@@ -80,9 +80,7 @@ func (v View) Frame(r *analysis.Replay) Frame {
 		"basis": report.Basis() + " By node, it includes the node's own overhead, if the cluster gives one.",
 	}
 	if v.Load {
-		for _, node := range v.Nodes[page.From:page.To] {
-			f.Loads = append(f.Loads, x.Load(node, v.At, step, v.History))
-		}
+		f.Loads = x.Loads(v.Nodes[page.From:page.To], v.At, step, v.History)
 	}
 	if v.Memory {
 		memories := make([]Memory, len(v.Nodes))
@@ -101,9 +99,9 @@ func (v View) network(r *analysis.Replay, page Page) (table *Table, caption stri
 	after, caption := -sim.Never, "Counted from the start."
 	if v.Reset.Known && v.Reset.Value <= v.At {
 		after = v.Reset.Value
-		caption = "Counted from the reset at " + quantity.Duration((after - IndexOf(r).begin).Seconds()) + "."
+		caption = "Counted from the reset at " + quantity.Duration((after - IndexOf(r).Begin).Seconds()) + "."
 	}
-	if r.Problem.Edges() == 0 {
+	if IndexOf(r).Edges == 0 {
 		caption = "No task of this trace waits for another, so nothing passes between nodes."
 	}
 	network, traffic := NetworkOf(r), make([]Traffic, len(v.Nodes))

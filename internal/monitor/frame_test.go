@@ -52,7 +52,7 @@ func staged(t testing.TB, nodes int, stays []stay, edges ...[3]int) *analysis.Re
 func TestLoadAveragesAreDampedMeansOfCoresInUse(t *testing.T) {
 	// Two of four allocated cores are used for a minute: 2(1 − e^(−60/τ)), which then fades by e^(−60/τ) a minute.
 	x := IndexOf(staged(t, 2, []stay{{0, 0, 60, 4, 2}}))
-	load := x.Load(0, 120*sim.Second, 30*sim.Second, 5)
+	load := x.Loads([]sim.NodeID{0}, 120*sim.Second, 30*sim.Second, 5)[0]
 	if want := []float64{2, 2, 0, 0, 0}; !slices.Equal(load.InUse, want) {
 		t.Errorf("got %v in use, want %v", load.InUse, want)
 	}
@@ -60,7 +60,7 @@ func TestLoadAveragesAreDampedMeansOfCoresInUse(t *testing.T) {
 		t.Errorf("got %v over a minute, want %v", load.Averages[0], want)
 	}
 	for _, step := range []sim.Time{sim.Millisecond, 7 * sim.Second, 1e6 * sim.Second} {
-		load := x.Load(0, 120*sim.Second, step, 10)
+		load := x.Loads([]sim.NodeID{0}, 120*sim.Second, step, 10)[0]
 		for i, want := range []float64{0.465088, 0.296821, 0.120667} {
 			if got := load.Averages[i][9]; math.Abs(got-want) > 1.5e-6 {
 				t.Errorf("sampled every %v s, average %d is %v, want %v", step, i, got, want)
@@ -72,7 +72,7 @@ func TestLoadAveragesAreDampedMeansOfCoresInUse(t *testing.T) {
 func TestALiveLoadDoesNotDropAtTheSnapshot(t *testing.T) {
 	r := staged(t, 2, []stay{{0, 0, 60, 3, 0}})
 	r.Live = true
-	if got := IndexOf(r).Load(0, r.Until, sim.Second, 10).InUse[9]; got != 3 {
+	if got := IndexOf(r).Loads([]sim.NodeID{0}, r.Until, sim.Second, 10)[0].InUse[9]; got != 3 {
 		t.Errorf("got %v cores in use, want 3", got)
 	}
 }
@@ -118,16 +118,16 @@ func TestHeatAveragesOverRowsAndColumns(t *testing.T) {
 		grid Grid
 		want []HeatRow
 	}{
-		{"three nodes in two rows", Grid{nodes, 0, 40 * sim.Second, 2, 4}, []HeatRow{
+		{"three nodes in two rows", Grid{nodes, 0, 40 * sim.Second, 2, 4, false}, []HeatRow{
 			{nodes[:1], []Cell{{2, 1, 4, 0}, {4, 2, 4, 0}, {2, 1, 4, 0}, {0, 0, 4, 0}}},
 			{nodes[1:], []Cell{{1, 1, 8, 0}, {2, 2, 8, 0}, {1, 1, 6, 0.5}, {1, 1, 4, 1}}},
 		}},
-		{"one node, zoomed", Grid{nodes[2:], 15 * sim.Second, 31 * sim.Second, 5, 2}, []HeatRow{
+		{"one node, zoomed", Grid{nodes[2:], 15 * sim.Second, 31 * sim.Second, 5, 2, false}, []HeatRow{
 			{nodes[2:], []Cell{{0.5, 0.5, 4, 0}, {0, 0, 1, 0.75}}},
 		}},
 	} {
 		// Printing to six figures forgives a float's last bits.
-		if got := Heat(r, sim.CPU, tt.grid); fmt.Sprintf("%.6v", got) != fmt.Sprintf("%.6v", tt.want) {
+		if got, _ := Heat(r, sim.CPU, tt.grid); fmt.Sprintf("%.6v", got) != fmt.Sprintf("%.6v", tt.want) {
 			t.Errorf("%s: got %v, want %v", tt.name, got, tt.want)
 		}
 	}
@@ -174,7 +174,7 @@ func BenchmarkMonitorOfAMillionTasks(b *testing.B) {
 	})
 	b.Run("heatmap", func(b *testing.B) {
 		for b.Loop() {
-			Heat(r, sim.CPU, Grid{all, 0, r.Until, 48, 100})
+			Heat(r, sim.CPU, Grid{all, 0, r.Until, 48, 100, false})
 		}
 	})
 	b.Run("cursor", func(b *testing.B) {

@@ -12,6 +12,8 @@ type Grid struct {
 	Nodes         []sim.NodeID
 	From, To      sim.Time
 	Rows, Columns int // there are fewer rows if there are fewer nodes
+	// Rough allows an estimate where exact means would take long.
+	Rough bool
 }
 
 // A HeatRow is some neighbouring nodes over time.
@@ -29,10 +31,10 @@ type Cell struct {
 	Down float64
 }
 
-// Heat measures one resource in every cell of the grid.
-func Heat(r *analysis.Replay, resource int, g Grid) []HeatRow {
+// Heat measures one resource in every cell of the grid, and says whether it has estimated.
+func Heat(r *analysis.Replay, resource int, g Grid) (rows []HeatRow, estimated bool) {
 	p, x := r.Problem, IndexOf(r)
-	rows := make([]HeatRow, min(g.Rows, len(g.Nodes)))
+	rows = make([]HeatRow, min(g.Rows, len(g.Nodes)))
 	type sums struct{ allocated, used, capacity, down means }
 	all, ofNode := make([]sums, len(rows)), make([]*sums, len(p.Nodes))
 	for i := range rows {
@@ -52,28 +54,36 @@ func Heat(r *analysis.Replay, resource int, g Grid) []HeatRow {
 			}
 		}
 	}
-	for i := range r.Result.Placements {
-		placed := &r.Result.Placements[i]
-		if row := ofNode[placed.Node]; row != nil && placed.End > g.From && placed.Start < g.To {
-			covered := g.cover(placed.Start, placed.End)
-			amount := p.Demand(p.Tasks[placed.Task].Shape)[resource] * sim.Amount(placed.Slots)
-			row.allocated.add(covered, amount)
-			switch resource {
-			case sim.CPU:
-				amount = x.Used(placed).CPU
-			case sim.Memory:
-				amount = x.Used(placed).Memory
-			}
-			row.used.add(covered, amount)
+	stored := g.storedMeans(r, resource, len(rows))
+	if stored == nil {
+		for stay := range x.stays(g.Nodes, g.From, g.To) {
+			row, covered := ofNode[stay.Node], g.cover(stay.Start, stay.End)
+			row.allocated.add(covered, stay.Allocated[resource])
+			row.used.add(covered, stay.Used[resource])
 		}
 	}
 	for i, row := range all {
 		allocated, used, capacity, down := row.allocated.values(), row.used.values(), row.capacity.values(), row.down.values()
+		if stored != nil {
+			allocated, used = stored.Allocated[i], stored.Used[i]
+		}
 		for c := range g.Columns {
 			rows[i].Cells = append(rows[i].Cells, Cell{allocated[c], used[c], capacity[c], down[c]})
 		}
 	}
-	return rows
+	return rows, stored != nil && stored.Estimated
+}
+
+// storedMeans returns nil unless the replay has sums that serve the grid.
+func (g *Grid) storedMeans(r *analysis.Replay, resource, rows int) *analysis.Means {
+	if r.Archive == nil || len(g.Nodes) < len(r.Problem.Nodes) {
+		return nil
+	}
+	stored := r.Archive.Means(resource, g.From, g.To, rows, g.Columns)
+	if stored != nil && stored.Estimated && !g.Rough {
+		return nil
+	}
+	return stored
 }
 
 // A stretch is a range of time, counted in columns.

@@ -23,54 +23,63 @@ type Load struct {
 	Averages [3][]float64 `json:"averages"`
 }
 
-// Load samples the node count times, a step apart, up to the time.
+// Loads samples each node count times, a step apart, up to the time.
+func (x *Index) Loads(nodes []sim.NodeID, at, step sim.Time, count int) []Load {
+	p, last := x.replay.Problem, x.known(at)
+	first, samplers := last-step*sim.Time(count-1), make([]*sampler, len(p.Nodes))
+	for _, node := range nodes {
+		samplers[node] = &sampler{first, step, make([]sim.Amount, count), make([][3]float64, count)}
+	}
+	for stay := range x.stays(nodes, first-forgotten, last) {
+		samplers[stay.Node].book(stay.Start, stay.Used[sim.CPU])
+		if stay.End <= last {
+			samplers[stay.Node].book(stay.End, -stay.Used[sim.CPU])
+		}
+	}
+	loads := make([]Load, len(nodes))
+	for i, node := range nodes {
+		load := samplers[node].load()
+		load.Name, load.Cores = p.NodeName(node), p.Classes[p.Nodes[node].Class].Capacity[sim.CPU].Units()
+		if state, _ := x.State(node, at); state != sim.NodeRunning {
+			load.State = state.String()
+		}
+		loads[i] = load
+	}
+	return loads
+}
+
+// A sampler finds one node's load at evenly spaced times.
 //
 // A load average is the exponentially damped mean of the cores u that tasks use:
 // L(t) = ∫ u(s) e^(−(t−s)/τ) ds / τ. As u moves in steps, that is exactly u(t)
 // less Σ Δ e^(−(t−s)/τ) over each change Δ at a time s, whatever the sampling.
-func (x *Index) Load(node sim.NodeID, at, step sim.Time, count int) Load {
-	p := x.replay.Problem
-	load := Load{Name: p.NodeName(node), Cores: p.Classes[p.Nodes[node].Class].Capacity[sim.CPU].Units()}
-	if state, _ := x.State(node, at); state != sim.NodeRunning {
-		load.State = state.String()
-	}
-	at = x.known(at)
-	first := at - step*sim.Time(count-1)
-	// Each change is booked to the first sample that sees it.
-	changes, lags := make([]sim.Amount, count), make([][3]float64, count)
-	book := func(when sim.Time, change sim.Amount) {
-		if when > at {
-			return
-		}
-		sample := (max(when-first, 0) + step - 1) / step
-		changes[sample] += change
-		if age := first + sample*step - when; age < forgotten {
-			for i, period := range loadPeriods {
-				lags[sample][i] += float64(change.Units() * damping(age, period))
-			}
-		}
-	}
-	for _, i := range x.Placements(node) {
-		placed := &x.replay.Result.Placements[i]
-		if placed.Start > at {
-			break
-		}
-		if placed.End > first-forgotten {
-			cores := x.Used(placed).CPU
-			book(placed.Start, cores)
-			book(placed.End, -cores)
-		}
-	}
+type sampler struct {
+	first, step sim.Time
+	changes     []sim.Amount
+	lags        [][3]float64
+}
 
+// book gives a change to the first sample that sees it.
+func (s *sampler) book(when sim.Time, change sim.Amount) {
+	sample := (max(when-s.first, 0) + s.step - 1) / s.step
+	s.changes[sample] += change
+	if age := s.first + sample*s.step - when; age < forgotten {
+		for i, period := range loadPeriods {
+			s.lags[sample][i] += float64(change.Units() * damping(age, period))
+		}
+	}
+}
+
+func (s *sampler) load() (load Load) {
 	var inUse sim.Amount
-	for _, change := range changes {
+	for _, change := range s.changes {
 		inUse += change
 		load.InUse = append(load.InUse, inUse.Units())
 	}
 	for i, period := range loadPeriods {
-		lag, kept := 0.0, damping(step, period)
+		lag, kept := 0.0, damping(s.step, period)
 		for sample, cores := range load.InUse {
-			lag = float64(lag*kept) + lags[sample][i]
+			lag = float64(lag*kept) + s.lags[sample][i]
 			load.Averages[i] = append(load.Averages[i], toMillionths(max(cores-lag, 0)))
 		}
 	}

@@ -53,34 +53,48 @@ func ReportAt(r *analysis.Replay, at sim.Time, nodes []sim.NodeID) Report {
 	}
 	x := IndexOf(r)
 	report := Report{at, r.Problem.Resources, make([]NodeReport, len(nodes)), x.MeasuredCPU, x.MeasuredMemory}
+	holdings := make([]holding, len(r.Problem.Nodes))
+	for _, node := range nodes {
+		holdings[node].allocated = make(sim.Vector, len(r.Problem.Resources))
+	}
+	for stay := range x.stays(nodes, x.known(at), x.known(at)) {
+		holdings[stay.Node].add(stay)
+	}
 	for i, node := range nodes {
-		report.Nodes[i] = x.report(node, at)
+		report.Nodes[i] = x.report(node, at, holdings[node])
 	}
 	return report
 }
 
-func (x *Index) report(node sim.NodeID, at sim.Time) NodeReport {
+// A holding is the sum of what runs on a node.
+type holding struct {
+	containers  int64
+	allocated   sim.Vector
+	cpu, memory sim.Amount // in use
+}
+
+func (h *holding) add(stay *analysis.Stay) {
+	h.containers += int64(stay.Slots)
+	for r, amount := range stay.Allocated {
+		h.allocated[r] += amount
+	}
+	h.cpu, h.memory = h.cpu+stay.Used[sim.CPU], h.memory+stay.Used[sim.Memory]
+}
+
+func (x *Index) report(node sim.NodeID, at sim.Time, held holding) NodeReport {
 	p := x.replay.Problem
 	group := &p.Cluster.Groups[p.Nodes[node].Group]
 	n := NodeReport{
 		Node: node, Rack: "/" + strings.TrimPrefix(cmp.Or(group.Rack, "default-rack"), "/"),
 		Labels: p.Classes[p.Nodes[node].Class].Labels, HealthUpdated: at,
-		Configured: make(sim.Vector, len(p.Resources)), Allocated: make(sim.Vector, len(p.Resources)),
+		Configured: make(sim.Vector, len(p.Resources)), Allocated: held.allocated, Containers: held.containers,
 	}
 	n.ID, n.Host = identify(p.NodeName(node))
 	n.Address = net.JoinHostPort(n.Host, httpPort)
 	for r, resource := range p.Resources {
 		n.Configured[r] = group.Has(resource.Name)
 	}
-	var cpu, memory sim.Amount
-	for placed := range x.Running(node, at) {
-		n.Containers += int64(placed.Slots)
-		for r, amount := range p.Demand(p.Tasks[placed.Task].Shape) {
-			n.Allocated[r] += amount * sim.Amount(placed.Slots)
-		}
-		used := x.Used(placed)
-		cpu, memory = cpu+used.CPU, memory+used.Memory
-	}
+	cpu, memory := held.cpu, held.memory
 	var since sim.Time
 	switch n.State, since = x.State(node, at); n.State {
 	case sim.NodeNew:

@@ -13,12 +13,9 @@ const blockSize = 16
 
 // An Index finds what each node of a replay was doing at any time.
 type Index struct {
-	// MeasuredCPU and MeasuredMemory say that the trace has the real usage of some
-	// task. Where it has none, a task counts as using all that it was allocated.
-	MeasuredCPU, MeasuredMemory bool
+	analysis.Outline
 
 	replay  *analysis.Replay
-	begin   sim.Time
 	order   []int32 // the placements, by node and then by start
 	starts  []int32 // where each node's begin in order; one more than there are nodes
 	blocks  []span  // from the first start to the last end of each block of order
@@ -37,7 +34,7 @@ func IndexOf(r *analysis.Replay) *Index {
 func newIndex(r *analysis.Replay) *Index {
 	p, placements := r.Problem, r.Result.Placements
 	x := &Index{
-		replay: r, begin: p.FirstSubmit(), order: make([]int32, len(placements)), starts: make([]int32, len(p.Nodes)+1),
+		replay: r, order: make([]int32, len(placements)), starts: make([]int32, len(p.Nodes)+1),
 		blocks: make([]span, len(placements)/blockSize+1), changes: make([][]sim.NodeChange, len(p.Nodes)),
 	}
 	for i := range placements {
@@ -59,9 +56,10 @@ func newIndex(r *analysis.Replay) *Index {
 	for _, change := range r.Result.NodeChanges {
 		x.changes[change.Node] = append(x.changes[change.Node], change)
 	}
-	for task := range p.OwnTasks() {
-		cpu, memory := p.Measured(task)
-		x.MeasuredCPU, x.MeasuredMemory = x.MeasuredCPU || cpu.Known, x.MeasuredMemory || memory.Known
+	if r.Archive != nil {
+		x.Outline = r.Archive.Outline()
+	} else {
+		x.Outline = analysis.OutlineOf(p)
 	}
 	return x
 }
@@ -72,18 +70,44 @@ func (x *Index) Placements(node sim.NodeID) []int32 { return x.order[x.starts[no
 // Changes returns the node's changes of state, in order of time.
 func (x *Index) Changes(node sim.NodeID) []sim.NodeChange { return x.changes[node] }
 
-// Running yields the placements on the node that have started by the time, and end after it.
-func (x *Index) Running(node sim.NodeID, at sim.Time) iter.Seq[*sim.Placement] {
-	at = x.known(at)
-	return func(yield func(*sim.Placement) bool) {
-		for i := x.starts[node]; i < x.starts[node+1]; i++ {
-			if block := x.blocks[i/blockSize]; at < block.from || at >= block.to {
-				i += blockSize - 1 - i%blockSize
-				continue
+// stays yields those on the nodes that end after from and have started by to. Each overwrites the last.
+func (x *Index) stays(nodes []sim.NodeID, from, to sim.Time) iter.Seq[*analysis.Stay] {
+	if x.replay.Archive != nil {
+		return x.replay.Archive.Stays(nodes, from, to)
+	}
+	p, placements := x.replay.Problem, x.replay.Result.Placements
+	return func(yield func(*analysis.Stay) bool) {
+		stay := analysis.NewStay(len(p.Resources))
+		offer := func(placed *sim.Placement) (more bool) {
+			if placed.End <= from {
+				return true
 			}
-			placed := &x.replay.Result.Placements[x.order[i]]
-			if placed.Start > at || placed.End > at && !yield(placed) {
-				return
+			stay.Set(p, placed)
+			return yield(stay)
+		}
+		if from < to && len(nodes) > len(p.Nodes)/8 { // in the order of memory, it is quicker to pass over the others
+			chosen := make([]bool, len(p.Nodes))
+			for _, node := range nodes {
+				chosen[node] = true
+			}
+			for i := 0; i < len(placements) && placements[i].Start <= to; i++ {
+				if chosen[placements[i].Node] && !offer(&placements[i]) {
+					break
+				}
+			}
+			return
+		}
+		for _, node := range nodes {
+			for i := x.starts[node]; i < x.starts[node+1]; i++ {
+				if block := x.blocks[i/blockSize]; to < block.from || from >= block.to {
+					i += blockSize - 1 - i%blockSize
+					continue
+				}
+				if placed := &placements[x.order[i]]; placed.Start > to {
+					break
+				} else if !offer(placed) {
+					return
+				}
 			}
 		}
 	}
@@ -99,27 +123,10 @@ func (x *Index) known(at sim.Time) sim.Time {
 
 // State returns the node's state at the time, and since when it has been in it.
 func (x *Index) State(node sim.NodeID, at sim.Time) (state sim.NodeState, since sim.Time) {
-	changes, at := x.changes[node], max(x.known(at), x.begin)
+	changes, at := x.changes[node], max(x.known(at), x.Begin)
 	later := sort.Search(len(changes), func(i int) bool { return changes[i].At > at })
 	if later == 0 {
-		return sim.NodeRunning, x.begin
+		return sim.NodeRunning, x.Begin
 	}
 	return changes[later-1].State, changes[later-1].At
-}
-
-// A Usage is the cores and MiB that are really in use.
-type Usage struct{ CPU, Memory sim.Amount }
-
-// Used returns what all slots of the placement use: as measured or, failing that, as allocated.
-func (x *Index) Used(placed *sim.Placement) Usage {
-	p := x.replay.Problem
-	demand := p.Demand(p.Tasks[placed.Task].Shape)
-	cpu, memory := p.Measured(placed.Task)
-	if !cpu.Known {
-		cpu.Value = demand[sim.CPU]
-	}
-	if !memory.Known {
-		memory.Value = demand[sim.Memory]
-	}
-	return Usage{cpu.Value * sim.Amount(placed.Slots), memory.Value * sim.Amount(placed.Slots)}
 }

@@ -34,9 +34,7 @@ func (p Progress) Waits() bool { return p.Stage == Waiting }
 
 // Progress returns the progress of a run, or nil unless it is running.
 func (r *Runner) Progress(id int64) *Progress {
-	r.mu.Lock()
-	a := r.active[id]
-	r.mu.Unlock()
+	a := r.attemptAt(id)
 	if a == nil {
 		return nil
 	}
@@ -47,6 +45,13 @@ func (r *Runner) Progress(id int64) *Progress {
 		return new(*latest)
 	}
 	return &Progress{Reading, r.traces.bytesRead(a.run.TraceID), a.meter.bytes.Load()}
+}
+
+// attemptAt returns nil unless the run is active. It never waits for the catalogue to be written.
+func (r *Runner) attemptAt(id int64) *attempt {
+	r.listing.Lock()
+	defer r.listing.Unlock()
+	return r.active[id]
 }
 
 // A meter takes reports from a worker.

@@ -19,9 +19,7 @@ func sizeOfReplay(r *analysis.Replay) int {
 // Replay returns a run that is done as it happened, and one that is running as
 // it lately stood. Any other gives store.ErrNoResult.
 func (r *Runner) Replay(ctx context.Context, id int64) (*analysis.Replay, error) {
-	r.mu.Lock()
-	a := r.active[id]
-	r.mu.Unlock()
+	a := r.attemptAt(id)
 	if a != nil {
 		if replay, err := a.replay(ctx); replay != nil || err != nil {
 			return replay, err

@@ -42,6 +42,8 @@ type Runner struct {
 	// is cancelled or deleted in between.
 	mu     sync.Mutex
 	active map[int64]*attempt
+	// listing is held too while active changes, so pages need only this.
+	listing sync.Mutex
 }
 
 // Start begins to execute the runs that are queued, and those to come.

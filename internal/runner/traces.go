@@ -47,6 +47,7 @@ func (r *Runner) ReadUpload(ctx context.Context, file store.Upload, options trac
 	}
 	if record, err = r.store.AddTrace(ctx, file, options.Reading, parsed.Facts()); err == nil {
 		r.traces.put(record.ID, parsed)
+		r.profileIfLarge(ctx, record)
 	}
 	return record, err
 }

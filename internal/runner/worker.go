@@ -66,7 +66,9 @@ func (r *Runner) claim(ctx context.Context, a *attempt) (found bool, err error) 
 	defer r.mu.Unlock()
 	if a.run, found, err = r.store.Claim(ctx); found {
 		a.meter.watch = newWatch(a.run.Spec.Rules())
+		r.listing.Lock()
 		r.active[a.run.ID] = a
+		r.listing.Unlock()
 	}
 	return found, err
 }
@@ -91,7 +93,9 @@ func (r *Runner) record(ctx context.Context, a *attempt, summary analysis.Summar
 		r.log.Error("cannot record the end of a run", "run", a.run.ID, "error", err)
 		return false
 	}
+	r.listing.Lock()
 	delete(r.active, a.run.ID)
+	r.listing.Unlock()
 	r.nudgeSizings()
 	return true
 }

@@ -2,6 +2,8 @@ package server
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"math"
 	"net/http"
 	"slices"
@@ -14,19 +16,21 @@ import (
 	"makespanner/internal/chart"
 	"makespanner/internal/monitor"
 	"makespanner/internal/sim"
+	"makespanner/internal/store"
 )
 
 // maxTickBoxes is the most nodes that are offered to tick.
 const maxTickBoxes = 5000
 
 func (s *Server) monitorAPI(api *echo.Group) {
-	api.GET("/runs/:id/monitor", s.monitoring(apiFrame))
-	api.GET("/runs/:id/monitor/names", s.monitoring(apiNodeNames))
-	api.GET("/runs/:id/monitor/:file", s.monitoring(apiNodeChart))
+	api.GET("/runs/:id/monitor", s.monitoring(apiFrame, true))
+	api.GET("/runs/:id/monitor/names", s.monitoring(apiNodeNames, false))
+	api.GET("/runs/:id/monitor/:file", s.monitoring(apiNodeChart, false))
 }
 
 // monitoring gives a handler the run's replay, and a view with the cursor and the nodes that are asked for.
-func (s *Server) monitoring(handle func(echo.Context, *analysis.Replay, monitor.View) error) echo.HandlerFunc {
+// network says that it may show traffic.
+func (s *Server) monitoring(handle func(echo.Context, *analysis.Replay, monitor.View) error, network bool) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		run, err := s.findRun(c, c.Param("id"))
 		if err != nil {
@@ -36,10 +40,13 @@ func (s *Server) monitoring(handle func(echo.Context, *analysis.Replay, monitor.
 		if choice.States, err = monitor.ParseStates(c.QueryParam("state")); err != nil {
 			return badField("state", "%w", err)
 		}
-		replay, err := s.runner.Replay(c.Request().Context(), run.ID)
+		replay, done, err := s.nodesOf(c.Request().Context(), run, func(o analysis.Outline) bool {
+			return strings.TrimSpace(choice.Job) != "" || network && o.Edges > 0 && c.QueryParam("network") != "off"
+		})
 		if err != nil {
 			return err
 		}
+		defer done()
 		var view monitor.View
 		if view.At, err = readCursor(c, replay); err != nil {
 			return err
@@ -51,9 +58,28 @@ func (s *Server) monitoring(handle func(echo.Context, *analysis.Replay, monitor.
 	}
 }
 
+// nodesOf returns a replay that serves until done is called. That of a large run reads only what is asked of it,
+// unless the request needs its tasks.
+func (s *Server) nodesOf(ctx context.Context, run store.Run, needsTasks func(analysis.Outline) bool) (replay *analysis.Replay, done func(), err error) {
+	if run.Status == store.Done && !run.Spec.EachJob {
+		result, err := s.runner.OpenResult(ctx, run)
+		if err != nil {
+			return nil, nil, err
+		}
+		if replay, err = result.Excerpts(ctx); replay != nil && !needsTasks(replay.Archive.Outline()) {
+			return replay, func() { result.Close() }, nil
+		}
+		if err := errors.Join(err, result.Close()); err != nil {
+			return nil, nil, err
+		}
+	}
+	replay, err = s.runner.Replay(ctx, run.ID)
+	return replay, func() {}, err
+}
+
 // readCursor starts halfway through a finished run, where there is something to see.
 func readCursor(c echo.Context, replay *analysis.Replay) (sim.Time, error) {
-	begin := monitor.IndexOf(replay).Begin()
+	begin := monitor.IndexOf(replay).Begin
 	span := max(replay.Until-begin, 0)
 	switch at := c.QueryParam("at"); {
 	case at == "latest", at == "" && replay.Live:
@@ -97,9 +123,13 @@ func apiFrame(c echo.Context, replay *analysis.Replay, view monitor.View) error 
 		return err
 	}
 	view.Refresh = sim.Time(refresh) * sim.Millisecond
-	view.Reset = sim.Maybe[sim.Time]{Value: monitor.IndexOf(replay).Begin() + reset, Known: c.QueryParam("reset") != ""}
+	view.Reset = sim.Maybe[sim.Time]{Value: monitor.IndexOf(replay).Begin + reset, Known: c.QueryParam("reset") != ""}
 	view.Load, view.Memory, view.Network = c.QueryParam("load") != "off", c.QueryParam("memory") != "off", c.QueryParam("network") != "off"
-	return c.JSON(http.StatusOK, view.Frame(replay))
+	frame := view.Frame(replay)
+	if err := replay.Err(); err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, frame)
 }
 
 func apiNodeNames(c echo.Context, replay *analysis.Replay, view monitor.View) error {
@@ -136,6 +166,10 @@ func apiNodeChart(c echo.Context, replay *analysis.Replay, view monitor.View) er
 	}
 	figure := build(chart.NodeRequest{
 		Replay: replay, Nodes: view.Nodes, Resource: resource, Used: c.QueryParam("measure") == "used", Window: asked.Window,
+		Rough: extension == "json",
 	})
+	if err := replay.Err(); err != nil {
+		return err
+	}
 	return sendFigure(c, &figure, format, extension, page)
 }

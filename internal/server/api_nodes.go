@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"makespanner/internal/analysis"
 	"makespanner/internal/monitor"
 	"makespanner/internal/sim"
 )
@@ -26,17 +27,18 @@ func (s *Server) apiNodeReport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	replay, err := s.runner.Replay(c.Request().Context(), run.ID)
+	replay, done, err := s.nodesOf(c.Request().Context(), run, func(analysis.Outline) bool { return false })
 	if err != nil {
 		return err
 	}
+	defer done()
 	if question.At == sim.Never {
 		question.At = replay.Until
 	}
 	report, err := question.Report(replay)
 	if errors.Is(err, monitor.ErrNoSuchNode) {
 		return refuse(http.StatusNotFound, "%v", err)
-	} else if err != nil {
+	} else if err := errors.Join(err, replay.Err()); err != nil {
 		return err
 	}
 	// The body is YARN's, so what YARN has no field for goes in headers.

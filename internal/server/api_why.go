@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"makespanner/internal/explain"
+	"makespanner/internal/figures"
 	"makespanner/internal/policy/yarn"
 	"makespanner/internal/quantity"
 	"makespanner/internal/sim"
@@ -31,6 +32,15 @@ func (s *Server) waitsOf(ctx context.Context, run store.Run) (*explain.Waits, er
 		return nil, err
 	}
 	return explain.WaitsOf(replay, func() (*yarn.Log, error) { return result.QueueLog(ctx) })
+}
+
+func (s *Server) overviewOf(ctx context.Context, run store.Run) (*explain.Overview, error) {
+	result, err := s.runner.OpenResult(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	return figures.Overview(ctx, result, func(ctx context.Context) (*explain.Waits, error) { return s.waitsOf(ctx, run) })
 }
 
 // A splitReply is an explain.Split in seconds.
@@ -91,16 +101,16 @@ type linkReply struct {
 	Ran      float64         `json:"ran"`
 }
 
-func newRunWhy(w *explain.Waits, links int) *runWhy {
-	c := w.Chain()
+func newRunWhy(overview *explain.Overview, links int) *runWhy {
+	c := overview.Chain
 	chain := chainReply{c.Lead.Seconds(), c.Running.Seconds(), newSplitReply(c.Waiting), len(c.Links), []linkReply{}}
 	for _, l := range explain.LongestLinks(c.Links, links) {
 		chain.Links = append(chain.Links, linkReply{
-			w.JobName(w.Tasks[l.Task].Job), w.TaskName(l.Task), l.Instance, l.After,
+			l.JobName, l.TaskName, l.Instance, l.After,
 			l.Start, l.Start.Seconds(), (l.Start - l.Ready).Seconds(), (l.Start - l.Since).Seconds(), (l.End - l.Start).Seconds(),
 		})
 	}
-	return &runWhy{newSplitReply(w.Sums()), chain}
+	return &runWhy{newSplitReply(overview.Sums), chain}
 }
 
 type jobWhy struct {
@@ -139,12 +149,16 @@ func (s *Server) apiWhy(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if !c.QueryParams().Has("job") {
+		overview, err := s.overviewOf(c.Request().Context(), run)
+		if err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, newRunWhy(overview, limit))
+	}
 	waits, err := s.waitsOf(c.Request().Context(), run)
 	if err != nil {
 		return err
-	}
-	if !c.QueryParams().Has("job") {
-		return c.JSON(http.StatusOK, newRunWhy(waits, limit))
 	}
 	reply, err := newJobWhy(waits, c.QueryParam("job"), limit)
 	if err != nil {

@@ -15,7 +15,6 @@ import (
 	"makespanner/internal/chart"
 	"makespanner/internal/explain"
 	"makespanner/internal/figures"
-	"makespanner/internal/sim"
 	"makespanner/internal/store"
 )
 
@@ -38,7 +37,7 @@ func (s *Server) apiChart(c echo.Context) error {
 		return err
 	}
 	if kind.Of == chart.Trace {
-		request.Workload, err = s.chartWorkload(c)
+		err = s.chartTrace(c, kind, &request)
 	} else {
 		request.Runs, err = s.chartRuns(c, kind)
 		defer figures.Close(request.Runs)
@@ -98,19 +97,32 @@ func readSeconds(c echo.Context, name string, into *float64) error {
 	return nil
 }
 
-func (s *Server) chartWorkload(c echo.Context) (*sim.Workload, error) {
+// chartTrace gives the request no more of the trace than the chart needs.
+func (s *Server) chartTrace(c echo.Context, kind chart.Kind, r *chart.Request) error {
 	if c.QueryParam("trace") == "" {
-		return nil, badField("trace", "name the trace to chart, as in trace=1")
+		return badField("trace", "name the trace to chart, as in trace=1")
 	}
 	record, err := s.findTrace(c, c.QueryParam("trace"))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	parsed, err := s.runner.Parsed(c.Request().Context(), record)
-	if err != nil {
-		return nil, err
+	switch ctx := c.Request().Context(); kind.Name {
+	case "arrivals":
+		r.Arrivals, err = s.runner.Arrivals(ctx, record)
+		return err
+	case "sizes", "durations":
+		profile, err := s.runner.Profile(ctx, record)
+		if err == nil {
+			r.Histograms = &profile.Histograms
+		}
+		return err
+	default:
+		parsed, err := s.runner.Parsed(ctx, record)
+		if err == nil {
+			r.Workload = parsed.Workload
+		}
+		return err
 	}
-	return parsed.Workload, nil
 }
 
 // chartRuns returns those of the runs asked for that are done. Even with an
@@ -135,6 +147,7 @@ func (s *Server) chartRuns(c echo.Context, kind chart.Kind) (runs []chart.Run, e
 		}
 		run := chart.Run{ID: records[i].ID, Style: style, Spec: records[i].Spec, Summary: *records[i].Summary}
 		run.Waits = func(ctx context.Context) (*explain.Waits, error) { return s.waitsOf(ctx, records[i]) }
+		run.Overview = func(ctx context.Context) (*explain.Overview, error) { return s.overviewOf(ctx, records[i]) }
 		run.Baseline = strconv.FormatInt(records[i].ID, 10) == c.QueryParam("baseline")
 		if kind.Of != chart.Summaries {
 			result, err := s.runner.OpenResult(c.Request().Context(), records[i])

@@ -35,6 +35,9 @@ func (s *Server) canAddRecorded(ctx context.Context, page comparePage) bool {
 		_, err = asRecorded(baseline.Spec).Normalize()
 		return err == nil
 	}
+	if baseline.Spec.Variant() == "" { // only transforms can leave out the tasks that have no start
+		return false
+	}
 	parsed, err := s.runner.Parsed(ctx, record)
 	if err == nil {
 		_, _, err = runner.Complete(parsed, asRecorded(baseline.Spec))

@@ -151,7 +151,7 @@ func (p *newRunPage) foresee() {
 	if p.Tasks = len(w.Tasks); p.Scope == scopeOneJob {
 		p.Tasks = len(w.TasksOf(job))
 	} else if p.Scope == "" {
-		p.Loads = offeredLoads(w, p.nodes)
+		p.Loads = offeredLoads(cluster.OfferedLoad(w, p.nodes))
 	}
 	for _, refusal := range problem.Refusals() {
 		tasks := slices.DeleteFunc(refusal.Tasks, func(task sim.TaskID) bool { return p.Scope == scopeOneJob && w.Tasks[task].Job != job })
@@ -163,8 +163,7 @@ func (p *newRunPage) foresee() {
 	}
 }
 
-func offeredLoads(w *sim.Workload, c sim.Cluster) (loads []offeredLoad) {
-	shares := cluster.OfferedLoad(w, c)
+func offeredLoads(shares map[string]float64) (loads []offeredLoad) {
 	for _, name := range slices.Sorted(maps.Keys(shares)) {
 		loads = append(loads, offeredLoad{resourceTitle(name), quantity.Percent(shares[name]), shares[name] > 1})
 	}

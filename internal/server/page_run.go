@@ -58,7 +58,7 @@ func (s *Server) showRun(c echo.Context) error {
 		page.Queues, err = s.queuesTab(c, run)
 	case tab == "why" && !run.Spec.EachJob:
 		page.Tab = tab
-		page.Why, err = s.whyTab(c.Request().Context(), run)
+		page.Why, err = s.whyTab(c, run)
 	case tab == "jobs" && run.Spec.EachJob:
 		page.Tab = tab
 		page.EachJob, err = s.eachJobTable(c, []shownRun{page.shownRun})

@@ -14,11 +14,8 @@ import (
 	"makespanner/internal/trace"
 )
 
-// How many runs the Trace page lists, and how many job names it suggests.
-const (
-	traceRuns     = 20
-	suggestedJobs = 200
-)
+// traceRuns is how many runs the Trace page lists.
+const traceRuns = 20
 
 type tracePage struct {
 	store.Trace
@@ -92,7 +89,7 @@ func (s *Server) showTrace(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := s.runner.Parsed(ctx, t)
+	profile, err := s.runner.Profile(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -100,31 +97,25 @@ func (s *Server) showTrace(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	w := parsed.Workload
-	page := tracePage{Trace: t, Graphs: jobsWithEdges(w), Latest: s.showApart(runs), Pending: anyPending(runs)}
-	page.Cluster, page.Origin = parsed.DefaultCluster(false)
-	if page.Origin != trace.ClusterOfJobs {
-		page.Loads = offeredLoads(w, page.Cluster)
+	page := tracePage{
+		Trace: t, Cluster: profile.Cluster, Origin: profile.Origin, Loads: offeredLoads(profile.Load), Graphs: profile.Graphs,
+		Latest: s.showApart(runs), Pending: anyPending(runs),
 	}
 	if len(page.Graphs) > 0 {
 		page.Job = cmp.Or(strings.TrimSpace(c.QueryParam("job")), page.Graphs[0])
-		if _, found := w.FindJob(page.Job); !found {
-			page.JobProblem = noSuchJob(w, page.Job)
+	}
+	if page.Job != "" && !slices.Contains(page.Graphs, page.Job) {
+		parsed, err := s.runner.Parsed(ctx, t)
+		if err != nil {
+			return err
+		}
+		if _, found := parsed.Workload.FindJob(page.Job); !found {
+			page.JobProblem = noSuchJob(parsed.Workload, page.Job)
 		}
 	}
 	slices.Reverse(runs)
 	page.CompareURL = s.compareURL(runs)
 	return s.render(c, http.StatusOK, "trace", page)
-}
-
-func jobsWithEdges(w *sim.Workload) (names []string) {
-	hasParents := func(task sim.TaskID) bool { return len(w.Parents(task)) > 0 }
-	for job := sim.JobID(0); int(job) < len(w.Jobs) && len(names) < suggestedJobs; job++ {
-		if slices.ContainsFunc(w.TasksOf(job), hasParents) {
-			names = append(names, w.JobName(job))
-		}
-	}
-	return names
 }
 
 func (s *Server) removeTrace(c echo.Context) error {

@@ -6,21 +6,48 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"makespanner/internal/explain"
 	"makespanner/internal/sim"
 	"makespanner/internal/store"
 )
 
-func (s *Server) whyTab(ctx context.Context, run store.Run) (*runWhy, error) {
-	waits, err := s.waitsOf(ctx, run)
+// tasksExplainedAtOnce is the size up to which a page waits for a run to be replayed and explained.
+const tasksExplainedAtOnce = 50_000
+
+// putsOff says that the page is first sent without what takes long, and then asks for itself.
+func putsOff(c echo.Context, run store.Run) bool {
+	return run.Summary != nil && run.Summary.Tasks > tasksExplainedAtOnce && c.Request().Header.Get("HX-Request") == ""
+}
+
+// whyTab returns nil if it puts the work off.
+func (s *Server) whyTab(c echo.Context, run store.Run) (*runWhy, error) {
+	read := s.overviewOf
+	if putsOff(c, run) {
+		read = s.storedOverview
+	}
+	overview, err := read(c.Request().Context(), run)
+	if overview == nil {
+		return nil, err
+	}
+	return newRunWhy(overview, shownLinks), nil
+}
+
+func (s *Server) storedOverview(ctx context.Context, run store.Run) (*explain.Overview, error) {
+	if run.SummaryOnly {
+		return nil, nil
+	}
+	result, err := s.store.OpenResult(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	return newRunWhy(waits, shownLinks), nil
+	defer result.Close()
+	return result.Overview(ctx)
 }
 
 type jobPage struct {
 	shownRun
-	Why    *jobWhy
+	Name   string
+	Why    *jobWhy // nil while it is put off
 	Given  sim.JobSpec
 	Submit sim.Time
 	Tasks  int
@@ -36,17 +63,20 @@ func (s *Server) showJob(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	page := jobPage{shownRun: s.showTogether(run)[0], Name: c.QueryParam("name")}
+	if putsOff(c, run) {
+		return s.render(c, http.StatusOK, "job", page)
+	}
 	waits, err := s.waitsOf(c.Request().Context(), run)
 	if err != nil {
 		return err
 	}
-	page := jobPage{shownRun: s.showTogether(run)[0]}
 	if index >= len(waits.Jobs) {
 		return refuse(http.StatusNotFound, "the run has only %s", counted(int64(len(waits.Jobs)), "job"))
 	} else if index >= 0 {
 		return redirect(c, s.url(page.Path()+"/job", "name", waits.JobName(sim.JobID(index))))
 	}
-	if page.Why, err = newJobWhy(waits, c.QueryParam("name"), shownRivals); err != nil {
+	if page.Why, err = newJobWhy(waits, page.Name, shownRivals); err != nil {
 		return err
 	}
 	job := page.Why.id

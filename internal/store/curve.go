@@ -50,6 +50,16 @@ func (r *Result) Running(ctx context.Context, window Window, points int) (Curve,
 	return r.curve(ctx, r.stepSeries("running", 1), window, points)
 }
 
+// CountSteps counts those that end in the window.
+func (r *Result) CountSteps(ctx context.Context, window Window) (int, error) {
+	before, err := r.countBefore(ctx, r.steps, "end_us", window.From)
+	if err != nil {
+		return 0, err
+	}
+	until, err := r.countBefore(ctx, r.steps, "end_us", window.To+1)
+	return until - before, err
+}
+
 // A series is a value for each of some steps, which run end to end from the run's start.
 type series struct {
 	name string // in rollups; "" if the value is always 0

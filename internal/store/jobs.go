@@ -37,8 +37,12 @@ var jobSortKeys = map[string]string{
 // Jobs returns a page of the chosen jobs, and how many there are on all pages.
 func (r *Result) Jobs(ctx context.Context, q JobQuery) (jobs []Job, total int, err error) {
 	where, args := containing(`concat_ws(' ', name, user, queue, placed_in, outcome)`, q.Search)
-	if err := r.db.QueryRowContext(ctx, `SELECT count(*) FROM jobs WHERE `+where, args...).Scan(&total); err != nil {
-		return nil, 0, fmt.Errorf("count jobs: %w", err)
+	list, total, err := r.narrowJobs(ctx, q, where, args)
+	if err != nil {
+		return nil, 0, fmt.Errorf("find jobs: %w", err)
+	}
+	if list != nil {
+		where, args, q.Offset = `id IN (SELECT value + 1 FROM json_each(?))`, []any{asJSON{list.jobs}}, list.skip
 	}
 	jobs, err = all(ctx, r.db, func(row scanner) (j Job, err error) {
 		err = row.Scan(&j.Name, &j.User, &j.Queue, &j.Tasks, &j.Outcome, &j.Reason, &j.Submit, &j.Start, &j.End, &j.Wait, &j.JCT)
@@ -47,4 +51,23 @@ func (r *Result) Jobs(ctx context.Context, q JobQuery) (jobs []Job, total int, e
 		coalesce((SELECT reason FROM refusals WHERE id = refusal_id), ''), submit_us, start_us, end_us, wait_us, `+
 		jobCompletionTime+` FROM jobs WHERE `+where+q.clause(jobSortKeys, "id"), args...)
 	return jobs, total, err
+}
+
+// narrowJobs counts the chosen jobs and, if the file's index allows, finds a few that hold the page.
+func (r *Result) narrowJobs(ctx context.Context, q JobQuery, where string, args []any) (list *shortlist, total int, err error) {
+	index, err := readHead[jobIndex](ctx, r, jobsHead)
+	if err != nil {
+		return nil, 0, err
+	}
+	if index == nil {
+		err = r.db.QueryRowContext(ctx, `SELECT count(*) FROM jobs WHERE `+where, args...).Scan(&total)
+		return nil, total, err
+	}
+	matches, err := r.searchJobs(ctx, index, q.Search)
+	if err != nil {
+		return nil, 0, err
+	}
+	total = matches.count()
+	list, err = r.shortlistJobs(ctx, index, matches, total, q.Page)
+	return list, total, err
 }

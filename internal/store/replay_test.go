@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -37,24 +38,28 @@ func expectReplay(t rapid.TB, replay *analysis.Replay, run *analysis.Run, rules 
 	}
 }
 
+func drawRun(ctx context.Context, t *rapid.T) (*analysis.Run, spec.Spec) {
+	s := spec.Spec{Policy: rapid.SampledFrom([]string{"fcfs", "capacity"}).Draw(t, "policy"), Cluster: simtest.Cluster(t)}
+	if s.Policy == "capacity" {
+		s.Cluster = simtest.WithMemory(s.Cluster)
+		for _, group := range s.Cluster.Groups {
+			group.Capacity["memory"] *= 1024 // room for containers of YARN's sizes
+		}
+	}
+	s = must(s.Normalize())
+	kind := must(policy.Lookup(s.Policy))
+	p := must(kind.Prepare(simtest.On(t, simtest.Workload(t), s.Cluster), s.Options))
+	if s.Policy == "fcfs" && rapid.Bool().Draw(t, "churn") {
+		p = simtest.Churning(t, p)
+	}
+	result := must(sim.Run(ctx, p, kind.Maker(s.Options, 0), sim.Options{Rules: s.Rules(), RecordSteps: true}))
+	return must(analysis.Analyze(p, s.Rules(), result)), s
+}
+
 func TestWhatIsReplayedIsWhatRan(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "run.db")
 	rapid.Check(t, func(t *rapid.T) {
-		s := spec.Spec{Policy: rapid.SampledFrom([]string{"fcfs", "capacity"}).Draw(t, "policy"), Cluster: simtest.Cluster(t)}
-		if s.Policy == "capacity" {
-			s.Cluster = simtest.WithMemory(s.Cluster)
-			for _, group := range s.Cluster.Groups {
-				group.Capacity["memory"] *= 1024 // room for containers of YARN's sizes
-			}
-		}
-		s = must(s.Normalize())
-		kind := must(policy.Lookup(s.Policy))
-		p := must(kind.Prepare(simtest.On(t, simtest.Workload(t), s.Cluster), s.Options))
-		if s.Policy == "fcfs" && rapid.Bool().Draw(t, "churn") {
-			p = simtest.Churning(t, p)
-		}
-		result := must(sim.Run(ctx, p, kind.Maker(s.Options, 0), sim.Options{Rules: s.Rules(), RecordSteps: true}))
-		run := must(analysis.Analyze(p, s.Rules(), result))
+		run, s := drawRun(ctx, t)
 		if err := store.WriteResult(ctx, path, s, run); err != nil {
 			t.Fatal(err)
 		}

@@ -41,9 +41,13 @@ type Resource struct {
 	series     string
 }
 
+// mostReaders is how many goroutines may share one search of a file.
+const mostReaders = 4
+
 // OpenResult opens a result file to read. The caller must close it.
 func OpenResult(ctx context.Context, path string) (*Result, error) {
-	r := &Result{db: openSQLite(path, "mode=ro&immutable=1"), steps: rowRange{table: "steps"}, placements: rowRange{table: "placements"}}
+	r := &Result{db: openSQLite(path, "mode=ro&immutable=1&_stmt_cache_size=16"), steps: rowRange{table: "steps"}, placements: rowRange{table: "placements"}}
+	r.db.SetMaxIdleConns(mostReaders)
 	if err := r.load(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -120,6 +124,9 @@ type rowRange struct {
 // countBefore counts the rows whose time is before t. Bisecting spares the file an index.
 func (r *Result) countBefore(ctx context.Context, rows rowRange, column string, t sim.Time) (count int, err error) {
 	query := "SELECT " + column + " >= ? FROM " + rows.table + " WHERE id = ?"
+	if t > r.To {
+		return rows.count, nil
+	}
 	count = sort.Search(rows.count, func(i int) (reached bool) {
 		if err == nil {
 			err = r.db.QueryRowContext(ctx, query, t, rowID(rows.skip+i)).Scan(&reached)

@@ -119,6 +119,10 @@ CREATE TABLE replay ( -- the whole problem and schedule, packed for Makespanner 
     part BLOB NOT NULL
 );
 
+CREATE TABLE shortcuts ( -- in a large run, indexes and sums for Makespanner's pages; they follow from the other tables
+    id   INTEGER PRIMARY KEY,
+    part BLOB NOT NULL
+);
 CREATE VIEW schedule AS
 SELECT -- placements by name, in seconds, with the cores, MiB and GPUs that each holds
     jobs.name AS job, tasks.name AS task, instance, nodes.name AS node,

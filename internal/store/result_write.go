@@ -52,6 +52,7 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 			w.writeQueues(log, Window{steps.Start, end})
 		}
 		w.writeRollups()
+		w.writeShortcuts(run, jobs, placedIn)
 		w.writeReplay(run)
 	})
 }

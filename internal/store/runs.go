@@ -119,7 +119,11 @@ func (s *Store) Runs(ctx context.Context, q RunQuery) (runs []Run, total int, er
 	if err := s.db.QueryRowContext(ctx, `SELECT count(*)`+fromRuns+` WHERE `+where, args...).Scan(&total); err != nil {
 		return nil, 0, fmt.Errorf("count runs: %w", err)
 	}
-	found, err := all(ctx, s.db, scanRun, selectRuns+` WHERE `+where+q.clause(runSortKeys, "runs.id DESC"), args...)
+	// Sorting ids alone spares the other pages' runs from being read whole.
+	const usual = "runs.id DESC"
+	onPage := `SELECT runs.id` + fromRuns + ` WHERE ` + where + q.clause(runSortKeys, usual)
+	found, err := all(ctx, s.db, scanRun, selectRuns+` WHERE runs.id IN (`+onPage+`)`+
+		Page{Sort: q.Sort, Descending: q.Descending}.clause(runSortKeys, usual), args...)
 	runs = found[:0]
 	for _, run := range found {
 		if err := s.attachCluster(ctx, &run); err == nil {

@@ -113,12 +113,16 @@ func (p Page) clause(keys map[string]string, usual string) string {
 // containing returns a condition that each word of search occurs in the text
 // expression, in any letter case, and its arguments.
 func containing(expression, search string) (condition string, args []any) {
-	const mostWords = 32
 	condition = "TRUE"
-	words := strings.Fields(search)
-	for _, word := range words[:min(len(words), mostWords)] {
+	for _, word := range searchWords(search) {
 		condition += " AND instr(lower(" + expression + "), lower(?))"
 		args = append(args, word)
 	}
 	return condition, args
+}
+
+func searchWords(search string) []string {
+	const most = 32
+	words := strings.Fields(search)
+	return words[:min(len(words), most)]
 }

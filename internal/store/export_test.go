@@ -1,0 +1,11 @@
+package store
+
+import "testing"
+
+// TakeShortcuts gives the smallest runs every shortcut, each in many parts, until the test ends.
+func TakeShortcuts(t *testing.T) {
+	usual := shortcutSizes
+	t.Cleanup(func() { shortcutSizes = usual })
+	s := &shortcutSizes
+	s.large, s.huge, s.tile, s.instants, s.jobsInPart, s.leaders, s.sortedJobs = 1, 1, 3, 20, 64, 12, 40
+}
