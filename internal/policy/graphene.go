@@ -48,7 +48,7 @@ func (p *graphene) Schedule(round *sim.Round) error {
 	p.waiting.dropStranded(round)
 	for _, task := range round.Released {
 		if p.priorities[task] == 0 {
-			order, err := p.planner.Order(round.Context(), p.view.JobOf(task))
+			order, err := p.planner.Order(p.view.JobOf(task))
 			if err != nil {
 				return err
 			}

@@ -44,7 +44,7 @@ func TestPlannersRefuseWhatIsTooLarge(t *testing.T) {
 	}{
 		{&heftKind, 1, 1, 5_000_001, "at most 5,000,000 instances"},
 		{&heftKind, 20_001, 25_000, 1, "at most 20,000 tasks on 25,000 nodes"},
-		{&heftKind, 30_001, 1, 1, "at most 30,000 waiting tasks"},
+		{&heftKind, 100_001, 1, 1, "at most 100,000 waiting tasks"},
 		{&grapheneKind, 5_001, 1, 1, "it has 5,001 tasks"},
 		{&grapheneKind, 2, 1, 100_001, "take 200,002 waves"},
 	} {

@@ -42,6 +42,7 @@ var typedOptions = map[string][]string{
 	"tetris.fairness":       {"0", "0", "0.25", "1"},
 	"fgd.popularity":        {"50", "95", "100"},
 	"conservative.depth":    {"1", "3", "10000"},
+	"heft.gap-depth":        {"0", "0", "1", "3"},
 	"fairshare.period":      {"1s", "5min"},
 	"fairshare.half-life":   {"1s", "7d"},
 

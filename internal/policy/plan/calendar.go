@@ -17,6 +17,7 @@ type booking struct {
 // A calendar books each instance where it finishes first, in any gap that holds it.
 type calendar struct {
 	view    *sim.View
+	depth   int // how many steps from the end of a node's plan a gap may lie; 0 for any
 	nodes   []timeline
 	pool    *timeline // all nodes together, to skip times at which no gang fits; nil without gangs
 	outputs []output  // by task
@@ -31,8 +32,8 @@ type output struct {
 
 const severalNodes sim.NodeID = -1
 
-func newCalendar(view *sim.View) *calendar {
-	c := &calendar{view: view, outputs: make([]output, len(view.ParentsFirst()))}
+func newCalendar(view *sim.View, depth int) *calendar {
+	c := &calendar{view: view, depth: depth, outputs: make([]output, len(view.ParentsFirst()))}
 	for _, node := range view.Nodes() {
 		c.nodes = append(c.nodes, newTimeline(view.Contended(), view.Classes()[node.Class].Capacity))
 	}
@@ -43,13 +44,16 @@ func newCalendar(view *sim.View) *calendar {
 }
 
 // book plans every instance of a task whose parents are booked.
-func (c *calendar) book(task sim.TaskID, booked func(booking)) {
+func (c *calendar) book(task sim.TaskID, booked func(booking)) error {
 	gang := c.pool != nil && c.view.Shapes()[c.view.ShapeOf(task)].Slots > 1
 	if !gang {
 		c.gatherOffers(task)
 	}
 	out := &c.outputs[task]
 	for instance := range c.view.Instances(task) {
+		if err := c.view.Context().Err(); err != nil {
+			return err
+		}
 		var b booking
 		if gang {
 			b = c.bestNodes(task)
@@ -65,6 +69,7 @@ func (c *calendar) book(task sim.TaskID, booked func(booking)) {
 		c.hold(&b, 1)
 		booked(b)
 	}
+	return nil
 }
 
 // begin moves a booking to the present, as its instance starts.
@@ -113,23 +118,45 @@ func (c *calendar) dataReady(task sim.TaskID, node sim.NodeID) output {
 	return last
 }
 
-// gatherOffers lists the nodes by when the task would finish if they were empty.
+// gatherOffers lists nodes by times before which the task cannot finish on them. The
+// best is true. A task of one instance needs no other.
 func (c *calendar) gatherOffers(task sim.TaskID) {
+	shape, several := c.view.ShapeOf(task), c.view.Instances(task) > 1
+	demand, slots := c.view.Demand(shape), c.view.Shapes()[shape].Slots
+	best, now := index.Key{Rank: int64(sim.Never)}, c.view.Now()
+	c.offers = c.offers[:0]
+	consider := func(node sim.NodeID, ready, length sim.Time) {
+		line := &c.nodes[node]
+		line.forget(now)
+		end := length + line.earliestBy(max(ready, line.tail(c.depth)), sim.Time(best.Rank)-length, length, demand, slots)
+		if key := (index.Key{Rank: int64(end), Tie: int64(node)}); key.Less(best) {
+			best = key
+		}
+		if several {
+			c.offer(node, end)
+		}
+	}
 	// Only the node that sends the last data can have it all sooner than the others.
 	last := c.dataReady(task, severalNodes)
-	c.offers = c.offers[:0]
-	for class, room := range emptyRooms(c.view, c.view.ShapeOf(task)) {
+	for class, room := range emptyRooms(c.view, shape) {
 		if room == 0 {
 			continue
 		}
 		length := planned(c.view.EstimateOn(task, int32(class)))
-		for _, node := range c.view.Classes()[class].Nodes {
-			ready := last.end
-			if node == last.node {
-				ready = c.dataReady(task, node).end
-			}
-			c.offer(node, ready+length)
+		if last.node != severalNodes && int(c.view.Nodes()[last.node].Class) == class {
+			consider(last.node, c.dataReady(task, last.node).end, length)
 		}
+		for _, node := range c.view.Classes()[class].Nodes {
+			if !several && best.Less(index.Key{Rank: int64(last.end + length), Tie: int64(node)}) {
+				break
+			}
+			if node != last.node {
+				consider(node, last.end, length)
+			}
+		}
+	}
+	if !several {
+		c.offer(sim.NodeID(best.Tie), sim.Time(best.Rank))
 	}
 }
 
@@ -182,7 +209,7 @@ func (c *calendar) earliestGang(task sim.TaskID, length sim.Time, rooms []int32)
 	shape := c.view.ShapeOf(task)
 	demand, slots := c.view.Demand(shape), c.view.Shapes()[shape].Slots
 	var where []sim.Slice
-	for start := c.dataReady(task, severalNodes).end; start != sim.Never; {
+	for start := max(c.dataReady(task, severalNodes).end, c.pool.tail(c.depth*len(c.nodes))); start != sim.Never; {
 		start, where = c.pool.earliest(start, length, demand, slots), where[:0]
 		missing, next := slots, sim.Never
 		for id, node := range c.view.Nodes() {

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -107,17 +106,18 @@ func (g *Graphene) waves(task sim.TaskID) int64 {
 }
 
 // Order returns the job's tasks by their starts in its shortest layout.
-func (g *Graphene) Order(ctx context.Context, job sim.JobID) ([]sim.TaskID, error) {
+func (g *Graphene) Order(job sim.JobID) ([]sim.TaskID, error) {
 	stages := g.stages[job]
 	if len(stages) == 1 {
 		return []sim.TaskID{stages[0].task}, nil
 	}
 	var best *layout
 	for _, subsets := range g.candidates(stages) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		found := layOut(g.view, stages, subsets)
+		if err := g.view.Context().Err(); err != nil {
+			return nil, err // and the layout is unfinished
 		}
-		if found := layOut(g.view, stages, subsets); best == nil || found.length() < best.length() {
+		if best == nil || found.length() < best.length() {
 			best = found
 		}
 	}

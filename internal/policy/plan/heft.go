@@ -17,7 +17,7 @@ import (
 const (
 	maxInstances = 5_000_000
 	maxPairs     = 500_000_000 // of a task and a node
-	maxBacklog   = 30_000      // tasks that are planned and have not started
+	maxBacklog   = 100_000     // tasks that are planned and have not started, unless a depth is set
 )
 
 const useLess = "run a part of the trace, or each job alone, or use cp"
@@ -44,8 +44,9 @@ type arrival struct {
 	task sim.TaskID
 }
 
-// NewHEFT returns the policy, unless the problem is too large for it.
-func NewHEFT(view *sim.View) (sim.Policy, error) {
+// NewHEFT returns the policy, unless the problem is too large for it. It looks
+// for gaps among the last depth steps of each node's plan, or with 0 among all.
+func NewHEFT(view *sim.View, depth int) (sim.Policy, error) {
 	var instances int64
 	for _, task := range view.ParentsFirst() {
 		instances += int64(view.Instances(task))
@@ -59,7 +60,7 @@ func NewHEFT(view *sim.View) (sim.Policy, error) {
 			quantity.Count(maxPairs/nodes), quantity.Count(nodes), quantity.Count(tasks), useLess)
 	}
 	return &heft{
-		view: view, calendar: newCalendar(view), arrivals: bookingOrder(view),
+		view: view, calendar: newCalendar(view, depth), arrivals: bookingOrder(view),
 		first: make([]int32, tasks), running: map[sim.AttemptID]int32{}, queues: make([]index.Heap, nodes),
 	}, nil
 }
@@ -118,10 +119,12 @@ func (p *heft) Schedule(round *sim.Round) error {
 	for _, attempt := range round.Ended {
 		ended := &p.bookings[p.running[attempt]]
 		delete(p.running, attempt)
-		p.calendar.end(ended)
+		if len(p.arrivals) > 0 { // or nothing will read the calendar again
+			p.calendar.end(ended)
+		}
 		p.check(ended)
 	}
-	if err := p.bookArrivals(round); err != nil {
+	if err := p.bookArrivals(); err != nil {
 		return err
 	}
 	for _, task := range round.Released {
@@ -141,21 +144,20 @@ func (p *heft) Schedule(round *sim.Round) error {
 	return nil
 }
 
-func (p *heft) bookArrivals(round *sim.Round) error {
+func (p *heft) bookArrivals() error {
 	count := 0
 	for count < len(p.arrivals) && p.arrivals[count].at <= p.view.Now() {
 		count++
 	}
-	if p.backlog += count; p.backlog > maxBacklog {
-		return fmt.Errorf("heft plans at most %s waiting tasks, and at %v s there are %s; %s",
+	if p.backlog += count; p.backlog > maxBacklog && p.calendar.depth == 0 {
+		return fmt.Errorf("heft plans at most %s waiting tasks, and at %v s there are %s; set gap-depth, such as 20, or %s",
 			quantity.Count(maxBacklog), p.view.Now(), quantity.Count(int64(p.backlog)), useLess)
 	}
 	for _, arrived := range p.arrivals[:count] {
-		if err := round.Context().Err(); err != nil {
+		p.first[arrived.task] = int32(len(p.bookings))
+		if err := p.calendar.book(arrived.task, p.enqueue); err != nil {
 			return err
 		}
-		p.first[arrived.task] = int32(len(p.bookings))
-		p.calendar.book(arrived.task, p.enqueue)
 	}
 	p.arrivals = p.arrivals[count:]
 	return nil
@@ -203,7 +205,9 @@ func (p *heft) startFirst(round *sim.Round, node sim.NodeID) {
 	if p.view.Waiting(b.task) == 0 {
 		p.backlog--
 	}
-	p.calendar.begin(b)
+	if len(p.arrivals) > 0 {
+		p.calendar.begin(b)
+	}
 	for _, slice := range b.slices {
 		p.queues[slice.Node].Pop()
 	}

@@ -101,7 +101,7 @@ func (l *layout) placeLongestFirst(which subset, way direction) {
 		}
 		offer(i)
 	}
-	for len(ready) > 0 {
+	for len(ready) > 0 && l.view.Context().Err() == nil {
 		i := int(ready.Pop().Item)
 		l.placeEarliest(i, way)
 		for _, after := range l.stages[i].links[1-way] {

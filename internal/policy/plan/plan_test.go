@@ -37,6 +37,10 @@ func TestTimelineAgreesWithTicks(t *testing.T) {
 			if got := line.earliest(sim.Time(from), sim.Time(length), demand, slots); got != sim.Time(start) {
 				t.Fatalf("the earliest start is %d, want %d", got, start)
 			}
+			latest := sim.Time(from + rapid.IntRange(0, 30).Draw(t, "patience"))
+			if got := line.earliestBy(sim.Time(from), latest, sim.Time(length), demand, slots); got > sim.Time(start) || got < min(sim.Time(start), latest+1) {
+				t.Fatalf("looking up to %d gives %d, but the earliest start is %d", latest, got, start)
+			}
 			if room, retry := line.room(sim.Time(from), sim.Time(length), demand, 2); room != roomAt(from) || room < slots && retry > sim.Time(start) {
 				t.Fatalf("room for %d until %d, want %d, and more at %d", room, retry, roomAt(from), start)
 			}
@@ -87,4 +91,44 @@ func checkLayout(t *rapid.T, l *layout) {
 	if slices.ContainsFunc(l.space.free, func(free sim.Amount) bool { return free < 0 }) {
 		t.Fatalf("the space is overfull: %v", l.space)
 	}
+}
+
+// The reference asks every node for its earliest start.
+func TestBookingsFinishAsEarlyAsOnAnyNode(t *testing.T) {
+	checked := errors.New("checked")
+	rapid.Check(t, func(t *rapid.T) {
+		_, err := sim.Run(t.Context(), simtest.Problem(t), func(view *sim.View) (sim.Policy, error) {
+			c := newCalendar(view, rapid.IntRange(0, 2).Draw(t, "depth"))
+			for _, arrived := range bookingOrder(view) {
+				task, shape, booked := arrived.task, view.ShapeOf(arrived.task), 0
+				slots := view.Shapes()[shape].Slots
+				best := func() (first output) {
+					first.end = sim.Never
+					for id, node := range view.Nodes() {
+						if emptyRooms(view, shape)[node.Class] >= slots {
+							from, length := c.dataReady(task, sim.NodeID(id)).end, planned(view.EstimateOn(task, node.Class))
+							if end := c.nodes[id].earliest(max(from, c.nodes[id].tail(c.depth)), length, view.Demand(shape), slots) + length; end < first.end {
+								first = output{end, sim.NodeID(id)}
+							}
+						}
+					}
+					return first
+				}
+				want := best()
+				if err := c.book(task, func(b booking) {
+					// The instances of a task all look as far back as its first.
+					if got := (output{b.end, b.slices[0].Node}); slots == 1 && (c.depth == 0 || booked == 0) && got != want {
+						t.Fatalf("task %d is booked as %v, want %v", task, got, want)
+					}
+					want, booked = best(), booked+1
+				}); err != nil {
+					return nil, err
+				}
+			}
+			return nil, checked
+		}, sim.Options{})
+		if !errors.Is(err, checked) {
+			t.Fatal(err)
+		}
+	})
 }

@@ -34,6 +34,9 @@ func (t *timeline) row(step int) []sim.Amount {
 }
 
 func (t *timeline) stepAt(at sim.Time) int {
+	if len(t.times) == 1 || at < t.times[1] { // as the present mostly is
+		return 0
+	}
 	step, exact := slices.BinarySearch(t.times, at)
 	if !exact {
 		step--
@@ -44,16 +47,52 @@ func (t *timeline) stepAt(at sim.Time) int {
 // earliest returns the first time, from the given one on, at which the slots fit
 // for the whole length. They must fit when nothing is held.
 func (t *timeline) earliest(from, length sim.Time, demand sim.Vector, slots int32) sim.Time {
-	width := len(t.resources)
-	for step := t.stepAt(from); step < len(t.times)-1 && t.times[step] < from+length; step++ {
-		for i, r := range t.resources {
-			if demand[r] > 0 && demand[r]*sim.Amount(slots) > t.free[step*width+i] {
-				from = t.times[step+1]
-				break
-			}
+	return t.earliestBy(from, sim.Never, length, demand, slots)
+}
+
+// earliestBy is earliest, but gives up past the latest start that is of interest.
+// It then returns a time that is too late, and before which the slots do not fit.
+//
+// It reads each window from its end, so that a full step rules out all before it.
+func (t *timeline) earliestBy(from, latest, length sim.Time, demand sim.Vector, slots int32) sim.Time {
+	times := t.times
+	unread := t.stepAt(from)
+	if unread < len(times)-1 && times[unread+1] > latest && t.lacks(unread, demand, slots) {
+		return times[unread+1]
+	}
+	for from <= latest {
+		end := unread
+		for end < len(times)-1 && times[end] < from+length {
+			end++
 		}
+		step := end - 1
+		for step >= unread && !t.lacks(step, demand, slots) {
+			step--
+		}
+		if step < unread {
+			break
+		}
+		from, unread = times[step+1], end
 	}
 	return from
+}
+
+func (t *timeline) lacks(step int, demand sim.Vector, slots int32) bool {
+	for i, r := range t.resources {
+		if demand[r]*sim.Amount(slots) > max(0, t.free[step*len(t.resources)+i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// tail returns when the last so many steps begin, before the one that lasts for
+// ever. 0 stands for all.
+func (t *timeline) tail(steps int) sim.Time {
+	if steps == 0 || steps >= len(t.times) {
+		return -sim.Never
+	}
+	return t.times[len(t.times)-1-steps]
 }
 
 // room returns how many slots, up to most, fit for the whole length. No start
@@ -114,8 +153,9 @@ func (t *timeline) merge(step int) {
 
 // forget drops the steps that are over by now.
 func (t *timeline) forget(now sim.Time) {
-	step := t.stepAt(now)
-	t.times, t.free = t.times[step:], t.free[step*len(t.resources):]
+	for len(t.times) > 1 && t.times[1] <= now {
+		t.times, t.free = t.times[1:], t.free[len(t.resources):]
+	}
 }
 
 // mirror makes time run backward: what held at t holds at −t.
