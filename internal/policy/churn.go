@@ -28,8 +28,12 @@ func strandedShapes(view *sim.View, round *sim.Round) (shapes []sim.ShapeID) {
 // withoutStranded returns the rest of a line in order, which is also a heap.
 func withoutStranded(view *sim.View, line []index.Entry) []index.Entry {
 	line = slices.DeleteFunc(line, func(entry index.Entry) bool { return !view.Pending(sim.TaskID(entry.Item)) })
-	slices.SortFunc(line, func(a, b index.Entry) int { return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Tie, b.Tie)) })
+	slices.SortFunc(line, compareEntries)
 	return line
+}
+
+func compareEntries(a, b index.Entry) int {
+	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Tie, b.Tie))
 }
 
 // A fragilePlan is a policy that plans ahead on named nodes. It is followed until

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"iter"
 	"slices"
 
 	"makespanner/internal/sim"
@@ -17,39 +18,61 @@ type evictor struct {
 	touched   []sim.NodeID
 	isTouched []bool
 	victims   []sim.AttemptID
+	whole     index.Row
 
-	// A failure shows the most that preemption can free, in all and on one node.
-	// No less urgent task can have more, which prunes the rest of the queue.
-	failed       bool
-	total, onOne sim.Vector
+	// A failure shows the most that preemption can free in all, and that the shape
+	// is hopeless. No less urgent task fares better, which prunes the rest of the pass.
+	pass     int64
+	failed   bool
+	total    sim.Vector
+	failedIn []int64 // by shape: a pass
 }
 
 func newEvictor(view *sim.View, nodes *nodeIndex) *evictor {
-	count, width := len(view.Nodes()), len(view.Capacity())
+	count := len(view.Nodes())
 	return &evictor{
 		view: view, nodes: nodes, trial: make([]sim.Space, count), isTouched: make([]bool, count),
-		total: make(sim.Vector, width), onOne: make(sim.Vector, width),
+		total: make(sim.Vector, len(view.Capacity())), failedIn: make([]int64, len(view.Shapes())),
 	}
 }
 
 // forget must be called before a task that is more urgent than the last.
-func (e *evictor) forget() { e.failed = false }
+func (e *evictor) forget() { e.pass, e.failed = e.pass+1, false }
 
-// mayClear says whether preemption might make room for a row of a queue.
-func (e *evictor) mayClear(row index.Row) bool {
-	contended := e.view.Contended()
-	for i, r := range contended {
-		if e.failed && (sim.Amount(row[1+i]) > e.total[r] || sim.Amount(row[1+len(contended)+i]) > e.onOne[r]) {
+func (e *evictor) isHopeless(shape sim.ShapeID) bool { return e.failedIn[shape] == e.pass }
+
+// mayClear says whether preemption might free a whole demand of each contended resource.
+func (e *evictor) mayClear(whole index.Row) bool {
+	for i, r := range e.view.Contended() {
+		if e.failed && sim.Amount(whole[i]) > e.total[r] {
 			return false
 		}
 	}
 	return true
 }
 
-// choose takes running attempts in order, up to the rank, until an instance of
-// the shape would fit. It then spares each that is not needed, the last first.
-// It returns none if all of them would not do.
-func (e *evictor) choose(shape sim.ShapeID, running *index.Tree, before int64) []sim.AttemptID {
+// chooseAmongAll is choose among the running attempts that are less urgent than the rank.
+func (e *evictor) chooseAmongAll(shape sim.ShapeID, running *index.Tree, rank int64) []sim.AttemptID {
+	e.whole = appendAmounts(e.whole[:0], e.view.Contended(), e.view.Demand(shape), e.view.Shapes()[shape].Slots)
+	if e.isHopeless(shape) || !e.mayClear(e.whole) {
+		return nil
+	}
+	victims := e.choose(shape, func(yield func(index.Entry) bool) {
+		entry, found := running.Front(index.Start)
+		for found && -entry.Rank > rank && yield(entry) {
+			entry, found = running.Front(entry.Next())
+		}
+	})
+	if victims == nil {
+		e.noteFailure(shape)
+	}
+	return victims
+}
+
+// choose takes running attempts in order until an instance of the shape would fit.
+// It then spares each that is not needed, the last first. It returns nil if all of
+// them would not do.
+func (e *evictor) choose(shape sim.ShapeID, running iter.Seq[index.Entry]) []sim.AttemptID {
 	for _, node := range e.touched {
 		e.isTouched[node] = false
 	}
@@ -59,15 +82,16 @@ func (e *evictor) choose(shape sim.ShapeID, running *index.Tree, before int64) [
 		missing -= int64(room)
 		return true
 	})
-	for entry, found := running.Front(index.Start); missing > 0; entry, found = running.Front(entry.Next()) {
-		if !found || entry.Rank >= before {
-			e.noteFailure()
-			return nil
-		}
+	for entry := range running {
 		if attempt := sim.AttemptID(entry.Item); e.view.Running(attempt) {
 			e.victims = append(e.victims, attempt)
-			missing -= e.try(shape, attempt, (*sim.Space).Give)
+			if missing -= e.try(shape, attempt, (*sim.Space).Give); missing <= 0 {
+				break
+			}
 		}
+	}
+	if missing > 0 {
+		return nil
 	}
 	slices.Reverse(e.victims)
 	needed := e.victims[:0]
@@ -98,14 +122,12 @@ func (e *evictor) try(shape sim.ShapeID, attempt sim.AttemptID, change func(*sim
 	return gained
 }
 
-func (e *evictor) noteFailure() {
-	e.failed = true
+func (e *evictor) noteFailure(shape sim.ShapeID) {
+	e.failed, e.failedIn[shape] = true, e.pass
 	for _, r := range e.view.Contended() {
-		e.total[r], e.onOne[r] = e.view.Capacity()[r]-e.view.Used()[r], 0
+		e.total[r] = e.view.Capacity()[r] - e.view.Used()[r]
 		for _, node := range e.touched {
-			free := e.trial[node].Free()[r]
-			e.total[r] += free - e.view.Space(node).Free()[r]
-			e.onOne[r] = max(e.onOne[r], free)
+			e.total[r] += e.trial[node].Free()[r] - e.view.Space(node).Free()[r]
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"math"
+	"slices"
 
 	"makespanner/internal/sim"
 	"makespanner/internal/sim/index"
@@ -28,6 +28,7 @@ type begun struct {
 	forgiven sim.Time // work that no longer counts against it
 	attempt  sim.AttemptID
 	paused   bool
+	blocked  index.Cell // 0 unless it is in that queue
 }
 
 // preemptive runs the most urgent instances that fit. Of equal ranks, those that
@@ -41,9 +42,13 @@ type preemptive struct {
 
 	begun   []begun
 	serials []int32 // by attempt: its place in begun
-	// waiting holds tasks, and paused instances under negative ties. An entry
-	// that a new rank has outdated stays until a search meets it.
-	waiting *queue
+	// What waits is tasks, and paused instances with their serials as ties. An entry
+	// is due until it has been tried, has then failed until the round ends, and is
+	// then blocked. One that is outdated or stranded stays until it is met.
+	due     index.Heap
+	failed  []index.Entry
+	blocked *blockedQueue
+
 	running *index.Tree // of attempts, the least urgent first
 	reviews index.Heap  // of serials, by until
 	// launched instances join running after the round, so that none is preempted
@@ -51,93 +56,177 @@ type preemptive struct {
 	launched []int32
 	// fleeting says that one of them has no length, so another round follows at once.
 	fleeting bool
+	// wentBack says that the round has not tried entries in order of rank.
+	wentBack bool
 }
+
+// firstTicket puts tasks behind the paused instances of their rank.
+const firstTicket = 1 << 31
 
 func newPreemptive(view *sim.View, rule placementRule, u urgency) *preemptive {
 	nodes := newNodeIndex(view, rule)
 	return &preemptive{
-		view: view, nodes: nodes, urgency: u, tickets: tickets{rank: u.unstarted}, evictor: newEvictor(view, nodes),
-		waiting: newShapeQueue(view, nodes), running: index.NewTree(0, 0),
+		view: view, nodes: nodes, urgency: u, tickets: tickets{rank: u.unstarted, issued: firstTicket}, evictor: newEvictor(view, nodes),
+		blocked: newBlockedQueue(view), running: index.NewTree(0, 0),
 	}
 }
 
 func (p *preemptive) Schedule(round *sim.Round) error {
 	p.nodes.noteEndings(round)
-	p.waiting.dropStranded(round)
+	for _, node := range round.Changed {
+		p.blocked.loosened.add(node)
+	}
 	for _, attempt := range round.Ended {
-		p.running.Remove(p.runningKey(p.serials[attempt]))
+		p.unfile(p.serials[attempt])
 		p.begun[p.serials[attempt]].until = sim.Never
 	}
 	for _, task := range round.Released {
-		p.waiting.add(p.tickets.issue(task))
+		p.due.Push(p.tickets.issue(task))
 	}
 	for p.nextReview() <= p.view.Now() {
 		serial := p.reviews.Pop().Item
-		if !p.begun[serial].paused {
-			p.running.Remove(p.runningKey(serial))
-		} else if !p.view.Pending(p.view.TaskOf(p.begun[serial].attempt)) {
-			continue
+		if in := &p.begun[serial]; !in.paused || p.view.Pending(p.view.TaskOf(in.attempt)) {
+			p.unfile(serial)
+			p.file(serial)
 		}
-		p.file(serial)
 	}
 
-	p.launched, p.fleeting = p.launched[:0], false
-	p.fill(round)
-	for _, serial := range p.launched {
-		p.file(serial)
+	p.launched, p.fleeting, p.wentBack = p.launched[:0], false, false
+	if err := p.fill(round); err != nil {
+		return err
 	}
-	if _, waits := p.waiting.front(); waits && p.urgency.wakes() && p.nextReview() != sim.Never {
+	p.block()
+	for _, serial := range p.launched {
+		// What failed ahead of it could not have had its place, nor can what came after preempt it.
+		in := &p.begun[serial]
+		queued := in.rank
+		if p.file(serial); p.wentBack || in.rank-p.urgency.drift() > queued {
+			p.blocked.loosen(in.attempt)
+		}
+	}
+	if p.urgency.wakes() && p.anyWaits() && p.nextReview() != sim.Never {
 		round.WakeAt(p.nextReview())
 	}
 	return nil
 }
 
 // fill goes down the queue, and starts what fits or can be made to.
-func (p *preemptive) fill(round *sim.Round) {
+func (p *preemptive) fill(round *sim.Round) error {
 	p.evictor.forget()
-	hopeful := func(row index.Row) bool { return p.evictor.mayClear(row) || p.waiting.mayFit(row) }
-	for from := index.Start; ; {
-		entry, found := p.waiting.tree.First(from, hopeful)
-		if !found {
-			return
+	p.blocked.rewind()
+	// Every blocked entry up to this key that may be able to start has been made due.
+	for reached := index.Start; ; {
+		if reached != noFit && (len(p.due) == 0 || reached.Less(p.due[0].Key)) {
+			reached = p.unblock()
 		}
-		from = entry.Key
-		if in := p.pausedOf(entry); in != nil && (!in.paused || in.rank != entry.Rank) {
-			p.waiting.remove(entry)
+		if len(p.due) == 0 {
+			p.blocked.loosened.drain()
+			return nil
+		}
+		if err := round.Context().Err(); err != nil {
+			return err
+		}
+		entry := p.due[0]
+		if !p.waits(entry) {
+			p.due.Pop()
 			continue
 		}
 		if p.launch(round, entry) {
 			continue
 		}
-		victims := p.evictor.choose(p.view.ShapeOf(sim.TaskID(entry.Item)), p.running, -(entry.Rank + p.urgency.drift()))
+		victims := p.victimsOf(entry, entry.Key == reached)
 		if len(victims) == 0 {
-			from = entry.Next()
+			p.failed = append(p.failed, p.due.Pop())
 			continue
 		}
 		if p.fleeting {
-			return // the next round may have room without them
+			return nil // the next round may have room without them
 		}
-		for _, victim := range victims {
-			p.running.Remove(p.runningKey(p.serials[victim]))
-			round.Preempt(victim)
-			p.moved(victim)
+		p.displace(round, entry, victims)
+		p.blocked.rewind()
+		reached = index.Start
+	}
+}
+
+// unblock makes the next promising entry due and returns its key, or noFit.
+func (p *preemptive) unblock() index.Key {
+	entry, found := p.blocked.next(p.evictor, p.urgency.drift())
+	if !found {
+		return noFit
+	}
+	if in := p.pausedOf(entry); in != nil {
+		in.blocked = 0
+	}
+	p.due.Push(entry)
+	return entry.Key
+}
+
+func (p *preemptive) block() {
+	for _, entry := range p.failed {
+		if in := p.pausedOf(entry); in == nil {
+			p.blocked.add(entry)
+		} else if in.blocked == 0 { // a review may have made it due a second time
+			in.blocked = p.blocked.add(entry)
 		}
-		p.launch(round, entry)
-		for _, victim := range victims {
-			in := &p.begun[p.serials[victim]]
-			in.paused, in.pausedAt = true, p.view.Now()
-			// One that was slow where it ran may now rank before the cursor.
-			if key := p.file(p.serials[victim]); key.Less(from) {
-				from = key
-				p.evictor.forget()
+	}
+	p.failed = p.failed[:0]
+}
+
+// waits says that an entry is neither outdated, stranded nor wholly started.
+func (p *preemptive) waits(entry index.Entry) bool {
+	if in := p.pausedOf(entry); in != nil {
+		return in.paused && in.rank == entry.Rank && p.view.Pending(sim.TaskID(entry.Item))
+	}
+	return p.view.Waiting(sim.TaskID(entry.Item)) > 0
+}
+
+func (p *preemptive) anyWaits() bool {
+	for trie := p.blocked.trie; trie.Len() > 0; {
+		front, _ := trie.Front()
+		if p.waits(trie.Entry(front)) {
+			return true
+		}
+		trie.Remove(front)
+	}
+	return len(p.due) > 0
+}
+
+func (p *preemptive) victimsOf(entry index.Entry, wasBlocked bool) []sim.AttemptID {
+	shape, rank := p.view.ShapeOf(sim.TaskID(entry.Item)), entry.Rank+p.urgency.drift()
+	if wasBlocked && p.view.Shapes()[shape].Slots == 1 {
+		return p.evictor.choose(shape, slices.Values(p.blocked.victimsFor(rank)))
+	}
+	return p.evictor.chooseAmongAll(shape, p.running, rank)
+}
+
+// displace starts an instance of the entry in the place of the victims.
+func (p *preemptive) displace(round *sim.Round, entry index.Entry, victims []sim.AttemptID) {
+	for _, victim := range victims {
+		p.unfile(p.serials[victim])
+		round.Preempt(victim)
+		for slice := range p.view.Slices(victim) {
+			p.nodes.changed(slice.Node)
+		}
+	}
+	p.launch(round, entry)
+	for _, victim := range victims {
+		in := &p.begun[p.serials[victim]]
+		in.paused, in.pausedAt = true, p.view.Now()
+		// One that was slow where it ran may now rank before those that have failed,
+		// and leave them room.
+		if p.file(p.serials[victim]).Less(entry.Key) {
+			for _, failed := range p.failed {
+				p.due.Push(failed)
 			}
+			p.failed, p.wentBack = p.failed[:0], true
+			p.evictor.forget()
 		}
 	}
 }
 
-// launch starts or resumes one instance, if there is room.
+// launch starts or resumes one instance of the first entry that is due, if there is room.
 func (p *preemptive) launch(round *sim.Round, entry index.Entry) bool {
-	task, in, serial := sim.TaskID(entry.Item), p.pausedOf(entry), int32(entry.Tie-math.MinInt32)
+	task, in, serial := sim.TaskID(entry.Item), p.pausedOf(entry), int32(entry.Tie)
 	if in == nil || !round.Reprieve(in.attempt) {
 		where := p.nodes.place(p.view.ShapeOf(task), nil)
 		switch {
@@ -154,21 +243,18 @@ func (p *preemptive) launch(round *sim.Round, entry index.Entry) bool {
 		in.waited += max(0, p.view.Now()-in.pausedAt)
 	}
 	if in.paused || p.view.Waiting(task) == 0 {
-		p.waiting.remove(entry)
+		p.due.Pop()
 	}
 	for len(p.serials) <= int(in.attempt) {
 		p.serials = append(p.serials, 0)
 	}
-	p.serials[in.attempt], in.paused = serial, false
-	p.moved(in.attempt)
+	p.serials[in.attempt], in.paused, in.rank = serial, false, entry.Rank
+	for slice := range p.view.Slices(in.attempt) {
+		p.nodes.changed(slice.Node)
+		p.blocked.taken(slice.Node)
+	}
 	p.launched, p.fleeting = append(p.launched, serial), p.fleeting || !p.view.Running(in.attempt)
 	return true
-}
-
-func (p *preemptive) moved(attempt sim.AttemptID) {
-	for slice := range p.view.Slices(attempt) {
-		p.nodes.changed(slice.Node)
-	}
 }
 
 // file ranks an instance anew, among the waiting or the running.
@@ -176,12 +262,14 @@ func (p *preemptive) file(serial int32) (key index.Key) {
 	in := &p.begun[serial]
 	if in.paused {
 		in.rank, in.until = p.urgency.paused(in)
-		key = index.Key{Rank: in.rank, Tie: math.MinInt32 + int64(serial)}
-		p.waiting.add(index.Entry{Key: key, Item: int32(p.view.TaskOf(in.attempt))})
+		key = index.Key{Rank: in.rank, Tie: int64(serial)}
+		p.due.Push(index.Entry{Key: key, Item: int32(p.view.TaskOf(in.attempt))})
 	} else {
 		in.rank, in.until = p.urgency.running(in)
-		key = p.runningKey(serial)
-		p.running.Put(index.Entry{Key: key, Item: int32(in.attempt)}, nil)
+		entry := p.runningEntry(serial)
+		key = entry.Key
+		p.running.Put(entry, nil)
+		p.blocked.list(entry)
 	}
 	if in.until != sim.Never {
 		p.reviews.Push(index.Entry{Key: index.Key{Rank: int64(in.until), Tie: int64(serial)}, Item: serial})
@@ -189,16 +277,28 @@ func (p *preemptive) file(serial int32) (key index.Key) {
 	return key
 }
 
-// pausedOf returns nil if the entry is a task's.
-func (p *preemptive) pausedOf(entry index.Entry) *begun {
-	if entry.Tie >= 0 {
-		return nil
+// unfile takes an instance from among the running or the blocked.
+func (p *preemptive) unfile(serial int32) {
+	if in := &p.begun[serial]; !in.paused {
+		p.running.Remove(p.runningEntry(serial).Key)
+		p.blocked.unlist(p.runningEntry(serial))
+	} else if in.blocked != 0 {
+		p.blocked.trie.Remove(in.blocked)
+		in.blocked = 0
 	}
-	return &p.begun[entry.Tie-math.MinInt32]
 }
 
-func (p *preemptive) runningKey(serial int32) index.Key {
-	return index.Key{Rank: -p.begun[serial].rank, Tie: -int64(serial)}
+// pausedOf returns nil if the entry is a task's.
+func (p *preemptive) pausedOf(entry index.Entry) *begun {
+	if entry.Tie >= firstTicket {
+		return nil
+	}
+	return &p.begun[entry.Tie]
+}
+
+func (p *preemptive) runningEntry(serial int32) index.Entry {
+	in := &p.begun[serial]
+	return index.Entry{Key: index.Key{Rank: -in.rank, Tie: -int64(serial)}, Item: int32(in.attempt)}
 }
 
 // nextReview first discards the reviews that are no longer wanted.

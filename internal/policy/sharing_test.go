@@ -72,8 +72,8 @@ func (w watched) Schedule(round *sim.Round) error {
 		return err
 	}
 	o := obvious{View: w.view}
-	for _, entry := range slices.Concat(w.waiting.lines...) {
-		if in := w.pausedOf(entry); in != nil && (!in.paused || in.rank != entry.Rank) {
+	for _, entry := range blockedEntries(w.preemptive) {
+		if !w.waits(entry) {
 			continue
 		}
 		_, shape := o.shape(sim.TaskID(entry.Item))
@@ -86,6 +86,30 @@ func (w watched) Schedule(round *sim.Round) error {
 		}
 	}
 	return nil
+}
+
+func blockedEntries(p *preemptive) (entries []index.Entry) {
+	p.blocked.rewind()
+	for {
+		cell, found := p.blocked.trie.Next(func(index.Row) bool { return true })
+		if !found {
+			return entries
+		}
+		entries = append(entries, p.blocked.trie.Entry(cell))
+	}
+}
+
+// exhaustive tries every waiting entry in every round, against all that runs.
+type exhaustive struct{ *preemptive }
+
+func (e exhaustive) Schedule(round *sim.Round) error {
+	for _, entry := range blockedEntries(e.preemptive) {
+		if e.due.Push(entry); e.pausedOf(entry) != nil {
+			e.pausedOf(entry).blocked = 0
+		}
+	}
+	e.blocked.trie = newBlockedQueue(e.view).trie
+	return e.preemptive.Schedule(round)
 }
 
 func (w watched) without(node sim.NodeID, entry index.Entry) (space sim.Space) {
@@ -115,10 +139,17 @@ func TestPreemptivePoliciesLeaveNothingUrgentWaiting(t *testing.T) {
 				options["thresholds"] = rapid.SampledFrom([]string{"2", "1,5,20"}).Draw(t, "thresholds")
 				options["promote"] = rapid.SampledFrom([]string{"0", "0.5", "2"}).Draw(t, "promote")
 			}
-			audited(t, p, func(view *sim.View) (sim.Policy, error) {
+			got := audited(t, p, func(view *sim.View) (sim.Policy, error) {
 				policy, err := kind.Maker(options, 0)(view)
 				return watched{policy.(*preemptive), t}, err
+			}, rules).Result
+			want := simulated(t, p, func(view *sim.View) (sim.Policy, error) {
+				policy, err := kind.Maker(options, 0)(view)
+				return exhaustive{policy.(*preemptive)}, err
 			}, rules)
+			if !slices.Equal(got.Placements, want.Placements) {
+				t.Fatalf("got  %v\nwant %v", got.Placements, want.Placements)
+			}
 		}))
 	}
 }

@@ -97,6 +97,9 @@ func (t *Trie) Len() int { return (len(t.cells) - len(t.unused)) / 2 }
 // Item returns the entry's item.
 func (t *Trie) Item(at Cell) int32 { return t.labels[at].item }
 
+// Entry returns the entry, under the key that it was given.
+func (t *Trie) Entry(at Cell) Entry { return Entry{t.cells[at].first, t.Item(at)} }
+
 // Add copies the row. Entries of one group are kept together, whatever their rows.
 func (t *Trie) Add(entry Entry, group uint16, row Row) Cell {
 	way := path{uint64(group)<<rowBits | t.interleave(row), uint64(entry.Tie)}
@@ -141,7 +144,7 @@ func (t *Trie) Swap(leaf Cell, entry Entry) {
 	t.frontier.Push(Entry{t.bound(leaf), int32(leaf)})
 }
 
-// Front returns the first entry. It ends a search.
+// Front returns the first entry. If Rank is set, it ends a search.
 func (t *Trie) Front() (Cell, bool) {
 	if t.Rank == nil {
 		return t.cells[t.root].lead, t.root != 0
