@@ -136,13 +136,10 @@ func (p *conservative) compress() {
 	if gains == p.plan.settled {
 		return
 	}
-	for _, b := range p.booked {
-		if !b.started {
-			p.plan.advance(b)
-		}
+	p.plan.advance(p.booked)
+	if p.plan.settle(gains); p.plan.gains > gains {
+		p.file()
 	}
-	p.plan.settle(gains)
-	p.file()
 }
 
 // file drops the bookings that have started, and sorts the rest by their starts.

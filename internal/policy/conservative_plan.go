@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math"
 	"slices"
 
 	"makespanner/internal/sim"
@@ -20,6 +21,10 @@ type booking struct {
 }
 
 func (b *booking) end() sim.Time { return min(b.start+b.length, sim.Never) }
+
+func (b *booking) isLike(other *booking) bool {
+	return b.start == other.start && b.length == other.length && b.shape == other.shape && b.started == other.started
+}
 
 // A bookingPlan holds the bookings of running and waiting instances, in a profile
 // for each site. A site is a node or, where it cannot matter which nodes an
@@ -125,31 +130,54 @@ func (p *bookingPlan) book(b *booking) {
 	p.noteSought(b)
 }
 
-// advance moves a booking to the earliest place that fits, if that is sooner.
-func (p *bookingPlan) advance(b *booking) {
-	switch {
-	case b.seen == p.gains || b.start <= p.view.Now():
-		return
-	case p.isPool():
-		p.advanceInPool(b)
-		p.noteSought(b)
-	default:
-		p.advanceOnNodes(b)
-		b.seen = p.gains
+// advance moves each waiting booking in turn to the earliest place that fits, if
+// that is sooner.
+func (p *bookingPlan) advance(bookings []*booking) {
+	for now := p.view.Now(); len(bookings) > 0; {
+		done := 1
+		switch b := bookings[0]; {
+		case b.started || b.seen == p.gains || b.start <= now:
+		case p.isPool():
+			done = p.advanceInPool(bookings)
+		default:
+			p.advanceOnNodes(b)
+			b.seen = p.gains
+		}
+		bookings = bookings[done:]
 	}
 }
 
-func (p *bookingPlan) advanceInPool(b *booking) {
-	from := p.view.Now()
+// advanceInPool advances the first booking, and with it those next in line that
+// are just like it and would go where it goes. It returns how many it dealt with.
+func (p *bookingPlan) advanceInPool(bookings []*booking) (done int) {
+	b, from := bookings[0], p.view.Now()
 	if p.followsLast(b) && p.last.start <= b.start {
 		from = max(from, p.last.start)
 	}
-	if start := p.earliestOn(0, b, from, b.start, b.start, p.slotsOf(b)); start < b.start {
-		oldStart, oldEnd := b.start, b.end()
-		b.start = start
-		p.add(b, start, min(b.end(), oldStart), -1)
-		p.giveBack(b, max(b.end(), oldStart), oldEnd)
+	pool, need, slots := &p.sites[0], p.needs[b.shape], p.slotsOf(b)
+	old, oldEnd := b.start, b.end()
+	start := p.earliestOn(0, b, from, old, old, slots)
+	end := min(start+b.length, sim.Never)
+	done = 1
+	if p.view.Demand(b.shape)[sim.GPU] == 0 { // devices may come free without a gain
+		for most := min(len(bookings), int(math.MaxInt32/slots)); done < most && bookings[done].isLike(b); {
+			done++
+		}
 	}
+	if start < old {
+		if done > 1 {
+			done = int(pool.room(start, min(end, old), need, slots*int32(done)) / slots)
+		}
+		pool.forget(p.view.Now())
+		pool.add(start, min(end, old), need, -slots*int32(done))
+		pool.add(max(end, old), oldEnd, need, slots*int32(done))
+		p.noteGain(b)
+	}
+	for _, like := range bookings[:done] {
+		like.start, like.seen = start, p.gains
+	}
+	p.noteSought(b)
+	return done
 }
 
 func (p *bookingPlan) followsLast(b *booking) bool {

@@ -24,22 +24,28 @@ func newFreeProfile(capacity []sim.Amount) freeProfile {
 func (p *freeProfile) row(step int) []sim.Amount { return p.free[step*p.width:][:p.width] }
 
 func (p *freeProfile) stepAt(at sim.Time) int {
-	// Searches are mostly near the last one.
-	step := min(p.finger, len(p.times)-1)
-	for range 4 {
-		switch {
-		case p.times[step] > at:
-			step--
-		case step+1 < len(p.times) && p.times[step+1] <= at:
-			step++
-		default:
-			p.finger = step
-			return step
+	if len(p.times) == 1 || at < p.times[1] {
+		return 0
+	}
+	p.finger = p.stepFrom(min(p.finger, len(p.times)-1), at)
+	return p.finger
+}
+
+// stepFrom returns the step of a time, the sooner the nearer it is to the given one.
+func (p *freeProfile) stepFrom(step int, at sim.Time) int {
+	times, reach := p.times, 1
+	for ; step > 0 && times[step] > at; reach *= 2 {
+		step = max(step-reach, 0)
+	}
+	for step+reach < len(times) && times[step+reach] <= at {
+		step, reach = step+reach, 2*reach
+	}
+	for reach /= 2; reach > 0; reach /= 2 {
+		if step+reach < len(times) && times[step+reach] <= at {
+			step += reach
 		}
 	}
-	next, _ := slices.BinarySearch(p.times, at+1)
-	p.finger = next - 1
-	return p.finger
+	return step
 }
 
 // forget drops the steps that are over.
@@ -60,11 +66,7 @@ func (p *freeProfile) add(from, to sim.Time, need []sim.Amount, slots int32) {
 		return
 	}
 	first = p.split(first, from)
-	last := first
-	for last+1 < len(p.times) && p.times[last+1] <= to {
-		last++
-	}
-	last = p.split(last, to)
+	last := p.split(p.stepFrom(first, to), to)
 	for r, amount := range need {
 		for i := first*p.width + r; i < last*p.width; i += p.width {
 			p.free[i] += amount * sim.Amount(slots)
@@ -110,17 +112,20 @@ func (p *freeProfile) merge(step int) {
 // slots of the need fit for length; or before, if there is none. From held on,
 // the caller has the room already.
 func (p *freeProfile) earliest(from, before, length, held sim.Time, need []sim.Amount, slots int32) sim.Time {
-	start := from
-	for step := p.stepAt(from); start < before; step++ {
-		fits := p.holds(step, need, slots)
-		switch last := step+1 == len(p.times); {
-		case fits && (last || p.times[step+1] >= min(start+length, held)):
-			return start
-		case last:
-			return before
-		case !fits:
-			start = p.times[step+1]
+	// A stay is tried from its end: one full step there rules out every start before.
+	for start, unseen := from, p.stepAt(from); start < before; {
+		last := p.stepFrom(max(unseen-1, 0), min(start+length, held)-1)
+		full := last
+		for full >= unseen && p.holds(full, need, slots) {
+			full--
 		}
+		if full < unseen {
+			return start
+		}
+		if full+1 == len(p.times) {
+			break
+		}
+		start, unseen = p.times[full+1], last+1
 	}
 	return before
 }
