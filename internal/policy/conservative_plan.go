@@ -159,7 +159,8 @@ func (p *bookingPlan) advanceInPool(bookings []*booking) (done int) {
 	start := p.earliestOn(0, b, from, old, old, slots)
 	end := min(start+b.length, sim.Never)
 	done = 1
-	if p.view.Demand(b.shape)[sim.GPU] == 0 { // devices may come free without a gain
+	// GPUs go one by one, as devices may come free without a gain.
+	if len(bookings) > 1 && bookings[1].isLike(b) && p.view.Demand(b.shape)[sim.GPU] == 0 {
 		for most := min(len(bookings), int(math.MaxInt32/slots)); done < most && bookings[done].isLike(b); {
 			done++
 		}

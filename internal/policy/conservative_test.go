@@ -202,3 +202,13 @@ func (o *obviousConservative) earliest(task sim.TaskID) hold {
 	}
 	return hold{task: task}
 }
+
+func TestCrowdedConservativeMatchesTheObviousOne(t *testing.T) {
+	obvious := func(view *sim.View) (sim.Policy, error) {
+		return &obviousConservative{obvious: obvious{View: view}, depth: 20, started: map[sim.AttemptID]*hold{}}, nil
+	}
+	for _, seed := range []uint64{0, 2, 3, 5, 6} { // those that draw no fractions of a GPU
+		samePlacements(t, crowded(t, seed, 30, 3, 6), conservativeKind.Maker(map[string]string{"depth": "20"}, 0), obvious)
+		samePlacements(t, crowded(t, seed, 30, 1, 16), conservativeKind.Maker(map[string]string{"depth": "20"}, 0), obvious)
+	}
+}
