@@ -16,7 +16,7 @@ var tetrisKind = Kind{
 		if weight, fairness := s.number(remainingWorkOption), s.number(fairnessOption); weight > 0 || fairness > 0 {
 			return withWindow(view, s, newJobTetris(view, weight, fairness)), nil
 		}
-		return withWindow(view, s, newTetris(view)), nil
+		return withWindow(view, s, newTetris(view, nil)), nil
 	},
 }
 
@@ -32,6 +32,7 @@ var tetrisKind = Kind{
 type tetris struct {
 	view    *sim.View
 	aligned alignedNodes
+	weights taskWeights
 	tickets tickets
 	singles shapeIndex
 	// These two are nil if the trace has no gangs.
@@ -41,7 +42,19 @@ type tetris struct {
 	leads     index.Heap // an item indexes newLeads, or is ^node
 	nodeLeads []nodeLead // by node
 	newLeads  []shortlist
+	recheck   shortlist
 	single    [1]sim.Slice
+}
+
+// taskWeights multiply the tasks' scores. Nil stands for 1 each.
+type taskWeights []float64
+
+// rank orders the tasks of one shape.
+func (w taskWeights) rank(task sim.TaskID) int64 {
+	if w == nil {
+		return 0
+	}
+	return index.Descending(w[task])
 }
 
 // Of node leads that have the same free, the earliest wins every pair. The others
@@ -87,10 +100,10 @@ func newTerm(fixed, capacity sim.Amount) term {
 // with the caller's sum.
 func (t term) with(other int64) float64 { return float64(t.share * (float64(other) / t.capacity)) }
 
-func newTetris(view *sim.View) *tetris {
+func newTetris(view *sim.View, weights taskWeights) *tetris {
 	p := &tetris{
-		view: view, aligned: alignedNodes{view: view}, tickets: tickets{rank: byArrival},
-		singles: newShapeIndex(view), nodeLeads: make([]nodeLead, len(view.Nodes())),
+		view: view, aligned: alignedNodes{view: view}, weights: weights, tickets: tickets{rank: weights.rank},
+		singles: newShapeIndex(view, weights), nodeLeads: make([]nodeLead, len(view.Nodes())),
 	}
 	if slices.ContainsFunc(view.Shapes(), func(shape sim.Shape) bool { return shape.Slots > 1 }) {
 		p.gangNodes = newNodeIndex(view, spread)
@@ -131,7 +144,7 @@ func (p *tetris) findLeads(round *sim.Round) {
 		if entry := p.tickets.issue(task); p.isGang(p.view.ShapeOf(task)) {
 			p.gangs.add(entry)
 		} else {
-			p.singles.add(task, entry.Tie)
+			p.singles.add(entry)
 		}
 	}
 	// All nodes cover the same pairs as the new shapes, and may be fewer.
@@ -173,9 +186,10 @@ func (p *tetris) follow(lead index.Entry) pair {
 		return p.followNode(sim.NodeID(^lead.Item), lead.Key)
 	}
 	nodes := &p.newLeads[lead.Item]
-	shape, ticket := nodes.shape, p.singles.lines[nodes.shape].ticket
+	shape := nodes.shape
+	task, ticket := p.singles.lines[shape].first, p.singles.lines[shape].ticket
 	if p.isGang(shape) && len(p.gangs.lines[shape]) > 0 && p.gangNodes.place(shape, nil) != nil {
-		ticket = p.gangs.lines[shape][0].Tie
+		task, ticket = sim.TaskID(p.gangs.lines[shape][0].Item), p.gangs.lines[shape][0].Tie
 	}
 	if ticket == 0 {
 		return pair{rating: noFit}
@@ -184,6 +198,9 @@ func (p *tetris) follow(lead index.Entry) pair {
 	node := sim.NodeID(best.Tie)
 	if best != noFit {
 		best.Tie |= ticket << nodeBits
+		if p.weights != nil {
+			best.Rank = index.Descending(p.weights[task] * scoreOf(best))
+		}
 	}
 	return pair{shape, node, best}
 }
@@ -232,6 +249,11 @@ func (p *tetris) start(round *sim.Round, best pair) {
 		return
 	}
 	task := p.singles.lines[best.shape].first
+	if p.weights != nil && p.weights[task] != 1 {
+		// Rounding the product may have tied a node with one that aligns better.
+		p.recheck.reset(best.shape)
+		best.node = sim.NodeID(p.recheck.best(&p.aligned).Tie)
+	}
 	p.single[0] = sim.Slice{Node: best.node, Slots: 1}
 	if p.startOn(round, task, p.single[:]); p.view.Waiting(task) == 0 {
 		p.singles.removeFirst(best.shape)

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -16,11 +17,17 @@ import (
 // bounds are tight. The row of a shape that has a task waiting is
 //
 //	[each contended demand…, their negatives…, −ticket of its first task]
+//
+// If tasks have weights, that task's comes before the ticket.
 type shapeIndex struct {
 	view    *sim.View
 	lines   []shapeLine   // by shape
 	links   []taskLink    // by task
 	waiting []sim.ShapeID // those whose lines are not empty
+
+	// With weights a line goes by those, and all but its first task are in a heap.
+	weights taskWeights
+	behind  []index.Heap // by shape
 
 	trees []shapeTree // by label set; made when first needed
 	stale staleSet[sim.ShapeID]
@@ -54,19 +61,32 @@ type shapeTree struct {
 	rows   index.Peaks
 }
 
-func newShapeIndex(view *sim.View) shapeIndex {
-	return shapeIndex{
+func newShapeIndex(view *sim.View, weights taskWeights) shapeIndex {
+	x := shapeIndex{
 		view: view, lines: make([]shapeLine, len(view.Shapes())), links: make([]taskLink, len(view.ParentsFirst())),
 		waiting: make([]sim.ShapeID, 0, mostScanned),
 		terms:   make([]term, len(view.Contended())), room: make(index.Row, len(view.Contended())),
 	}
+	if weights != nil {
+		x.weights, x.behind = weights, make([]index.Heap, len(x.lines))
+	}
+	return x
 }
 
-// add puts a task at the back of its line. A shape that was not waiting goes to the
+// add puts a task in its line. A shape that was not waiting goes to the
 // back of those that are.
-func (x *shapeIndex) add(task sim.TaskID, ticket int64) {
+func (x *shapeIndex) add(entry index.Entry) {
+	task, ticket := sim.TaskID(entry.Item), entry.Tie
 	shape := x.view.ShapeOf(task)
 	line := &x.lines[shape]
+	if line.ticket != 0 && x.weights != nil {
+		if first := (index.Entry{Key: index.Key{Rank: x.weights.rank(line.first), Tie: line.ticket}, Item: int32(line.first)}); entry.Less(first.Key) {
+			line.first, line.ticket, entry = task, ticket, first
+			x.changed(shape)
+		}
+		x.behind[shape].Push(entry)
+		return
+	}
 	x.links[task] = taskLink{}
 	if line.ticket != 0 {
 		x.links[line.last], line.last = taskLink{ticket, task}, task
@@ -79,9 +99,9 @@ func (x *shapeIndex) add(task sim.TaskID, ticket int64) {
 
 func (x *shapeIndex) removeFirst(shape sim.ShapeID) {
 	line := &x.lines[shape]
-	next := x.links[line.first]
+	next := x.after(shape, line.first)
 	for next.ticket != 0 && !x.view.Pending(next.task) { // stranded
-		next = x.links[next.task]
+		next = x.after(shape, next.task)
 	}
 	if line.ticket, line.first = next.ticket, next.task; line.ticket == 0 {
 		last := x.waiting[len(x.waiting)-1]
@@ -89,6 +109,18 @@ func (x *shapeIndex) removeFirst(shape sim.ShapeID) {
 		x.waiting = x.waiting[:len(x.waiting)-1]
 	}
 	x.changed(shape)
+}
+
+// after returns what follows a task that leaves the front of its line.
+func (x *shapeIndex) after(shape sim.ShapeID, task sim.TaskID) taskLink {
+	if x.weights == nil {
+		return x.links[task]
+	}
+	if len(x.behind[shape]) == 0 {
+		return taskLink{}
+	}
+	next := x.behind[shape].Pop()
+	return taskLink{next.Tie, sim.TaskID(next.Item)}
 }
 
 // dropStranded clears the fronts of the lines, and leaves the rest to removeFirst.
@@ -140,6 +172,9 @@ shapes:
 			}
 			score += x.terms[i].with(int64(demand[r]))
 		}
+		if x.weights != nil {
+			score *= x.weights[x.lines[shape].first]
+		}
 		rated := rating(score, x.lines[shape].ticket, int64(x.best.node))
 		if rated.Less(x.best.rating) && class.Accepts(x.view.Shapes()[shape].Labels) {
 			x.best.shape, x.best.rating = shape, rated
@@ -176,6 +211,9 @@ func (x *shapeIndex) rate(row index.Row) index.Key {
 		}
 		score += x.terms[i].with(min(row[i], room))
 	}
+	if x.weights != nil {
+		score *= math.Float64frombits(uint64(row[len(row)-2]))
+	}
 	return rating(score, -ticket, int64(x.best.node))
 }
 
@@ -186,7 +224,10 @@ func (x *shapeIndex) refresh() {
 	for _, shape := range x.stale.drain() {
 		line := &x.lines[shape]
 		x.row = appendAmounts(x.row[:0], x.view.Contended(), x.view.Demand(shape), 1)
-		x.row = append(appendAmounts(x.row, x.view.Contended(), x.view.Demand(shape), -1), -line.ticket)
+		if x.row = appendAmounts(x.row, x.view.Contended(), x.view.Demand(shape), -1); x.weights != nil {
+			x.row = append(x.row, index.Ascending(x.weights[line.first]))
+		}
+		x.row = append(x.row, -line.ticket)
 		if line.ticket == 0 {
 			for i := range x.row {
 				x.row[i] = index.Absent
@@ -203,9 +244,13 @@ func (x *shapeIndex) build() {
 			tree.shapes = append(tree.shapes, sim.ShapeID(id))
 		}
 	}
+	width := 2*len(x.view.Contended()) + 1
+	if x.weights != nil {
+		width++
+	}
 	for i := range x.trees {
 		tree := &x.trees[i]
-		tree.rows = index.NewPeaks(len(tree.shapes), 2*len(x.view.Contended())+1)
+		tree.rows = index.NewPeaks(len(tree.shapes), width)
 		x.arrange(tree.shapes, make([]shapeAmount, len(tree.shapes)))
 		for place, shape := range tree.shapes {
 			x.lines[shape].place = int32(place)
