@@ -75,6 +75,10 @@ func TestLongQueuesMatchObviousPolicies(t *testing.T) {
 			})
 		}
 	}
+	t.Run("easy in a window", func(t *testing.T) {
+		windowed := easyKind.Maker(map[string]string{"window": "20"}, 0)
+		samePlacements(t, crowded(t, 0, 150, 6, 8), windowed, obviousMaker(nil, inWindow(20, (*obvious).easy)))
+	})
 	t.Run("more roomy nodes than are listed", func(t *testing.T) {
 		samePlacements(t, crowded(t, 7, 600, 2*mostRoomyNodes+20, 3), firstFitKind.Maker(nil, 0), obviousMaker(nil, (*obvious).firstFit))
 	})

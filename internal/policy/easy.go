@@ -5,12 +5,12 @@ import "makespanner/internal/sim"
 var easyKind = Kind{
 	Name: "easy", Title: "EASY", Family: batch,
 	Summary: "FCFS with backfilling: a later task may start early if, by the estimates, the first in the queue is not delayed.",
-	Options: []Option{orderOption, placementOption},
+	Options: []Option{orderOption, windowOption, placementOption},
 	build: func(view *sim.View, s settings) (sim.Policy, error) {
 		if order := s.text(orderOption); order != "wfp3" {
-			return newEasy(view, s.placement(), fixedOrder(view, order)), nil
+			return withWindow(view, s, newEasy(view, s.placement(), fixedOrder(view, order))), nil
 		}
-		return newMovingEasy(view, s.placement(), wfp3{view}), nil
+		return withWindow(view, s, newMovingEasy(view, s.placement(), wfp3{view})), nil
 	},
 }
 
