@@ -24,11 +24,13 @@ type device struct {
 // lasts says that the placement takes some time.
 func lasts(placed *sim.Placement) bool { return placed.End > placed.Start }
 
-// sortByTime fills in byStart and byEnd.
+// sortByTime fills in byStart, byEnd and shapes.
 func (s *schedule) sortByTime() {
 	times, allLast := make([]sim.Time, len(s.placements)), true
+	s.shapes = make([]sim.ShapeID, len(s.placements))
 	for i := range s.placements {
-		times[i], allLast = s.placements[i].Start, allLast && lasts(&s.placements[i])
+		placed := &s.placements[i]
+		times[i], s.shapes[i], allLast = placed.Start, s.Tasks[placed.Task].Shape, allLast && lasts(placed)
 	}
 	s.byStart = index.Order(times)
 	for i := range s.placements {
@@ -51,12 +53,12 @@ func (a *audit) checkCapacity() {
 			together++
 		}
 		for ; len(ends) > 0 && placements[ends[0]].End <= now; ends = ends[1:] {
-			l.add(&placements[ends[0]], -1)
+			l.add(&placements[ends[0]], a.Demand(a.shapes[ends[0]]), -1)
 		}
 		for _, lasting := range [...]bool{false, true} {
 			for _, start := range starts[:together] {
 				if placed := &placements[start]; lasts(placed) == lasting {
-					l.admit(placed)
+					l.admit(placed, a.Demand(a.shapes[start]))
 				}
 			}
 		}
@@ -64,16 +66,16 @@ func (a *audit) checkCapacity() {
 	}
 }
 
-func (l *ledger) admit(placed *sim.Placement) {
-	l.add(placed, 1)
-	l.checkNode(placed)
+func (l *ledger) admit(placed *sim.Placement, demand sim.Vector) {
+	l.add(placed, demand, 1)
+	l.checkNode(placed, demand)
 	if !lasts(placed) {
-		l.add(placed, -1)
+		l.add(placed, demand, -1)
 	}
 }
 
-func (l *ledger) add(placed *sim.Placement, sign sim.Amount) {
-	demand, slots := l.Demand(l.Tasks[placed.Task].Shape), sign*sim.Amount(placed.Slots)
+func (l *ledger) add(placed *sim.Placement, demand sim.Vector, sign sim.Amount) {
+	slots := sign * sim.Amount(placed.Slots)
 	held := l.held[int(placed.Node)*len(demand):]
 	for r, amount := range demand {
 		held[r] += amount * slots
@@ -89,8 +91,8 @@ func (l *ledger) add(placed *sim.Placement, sign sim.Amount) {
 	}
 }
 
-func (l *ledger) checkNode(placed *sim.Placement) {
-	demand, capacity := l.Demand(l.Tasks[placed.Task].Shape), l.Classes[l.Nodes[placed.Node].Class].Capacity
+func (l *ledger) checkNode(placed *sim.Placement, demand sim.Vector) {
+	capacity := l.Classes[l.Nodes[placed.Node].Class].Capacity
 	over := func(what string, held, most sim.Amount) {
 		l.fail(CheckCapacity, "when %s starts at %v s, %s holds %v %s of %v",
 			l.nameOf(placed.Task, placed.Instance), placed.Start, l.NodeName(placed.Node), held, what, most)

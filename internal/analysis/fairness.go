@@ -24,6 +24,7 @@ func (s *schedule) userOf(task sim.TaskID) int32 { return s.Jobs[s.Tasks[task].J
 // A shareSweep follows the users' dominant shares through a schedule.
 type shareSweep struct {
 	*schedule
+	users   []int32      // by placement
 	held    []sim.Amount // by user, then resource
 	shares  []int64      // by user
 	pending []int32      // by user: placements that are ready and have not ended
@@ -42,6 +43,10 @@ func (s *schedule) fairness() *float64 {
 		return nil
 	}
 	w := shareSweep{schedule: s, held: make([]sim.Amount, users*len(s.Resources)), shares: make([]int64, users), pending: make([]int32, users)}
+	w.users = make([]int32, len(s.placements))
+	for i := range s.placements {
+		w.users[i] = s.userOf(s.placements[i].Task)
+	}
 	readyTimes := s.readyTimes()
 	readies, starts, ends := index.Order(readyTimes), s.byStart, s.byEnd
 	for len(starts)+len(ends) > 0 {
@@ -61,12 +66,11 @@ func (s *schedule) fairness() *float64 {
 			w.expect(s.userOf(task), s.placementCount(task))
 		}
 		for ; len(ends) > 0 && s.placements[ends[0]].End == now; ends = ends[1:] {
-			w.end(&s.placements[ends[0]])
+			w.end(ends[0])
 		}
 		for ; len(starts) > 0 && s.placements[starts[0]].Start == now; starts = starts[1:] {
-			placed := &s.placements[starts[0]]
-			if w.hold(placed, 1); !lasts(placed) {
-				w.end(placed)
+			if w.hold(starts[0], 1); !lasts(&s.placements[starts[0]]) {
+				w.end(starts[0])
 			}
 		}
 	}
@@ -109,19 +113,19 @@ func (w *shareSweep) expect(user, placements int32) {
 	}
 }
 
-func (w *shareSweep) end(placed *sim.Placement) {
-	w.hold(placed, -1)
-	w.expect(w.userOf(placed.Task), -1)
+func (w *shareSweep) end(placement int32) {
+	w.hold(placement, -1)
+	w.expect(w.users[placement], -1)
 }
 
-func (w *shareSweep) hold(placed *sim.Placement, sign sim.Amount) {
-	user, demand := w.userOf(placed.Task), w.Demand(w.Tasks[placed.Task].Shape)
+func (w *shareSweep) hold(placement int32, sign sim.Amount) {
+	user, demand, slots := w.users[placement], w.Demand(w.shapes[placement]), sign*sim.Amount(w.placements[placement].Slots)
 	if user == 0 {
 		return
 	}
 	held := w.held[int(user)*len(demand):][:len(demand)]
 	for r, amount := range demand {
-		held[r] += amount * sim.Amount(placed.Slots) * sign
+		held[r] += amount * slots
 	}
 	before, after := w.shares[user], int64(wholeShare*dominantShare(held, w.Capacity))
 	w.shares[user], w.sum, w.squares = after, w.sum+after-before, w.squares+after*after-before*before

@@ -54,8 +54,9 @@ func (s *schedule) fragmentation() []float64 {
 	// Only nodes that have changed since the last sample are measured again.
 	var changed []sim.NodeID
 	isChanged, fragments := make([]bool, len(s.Nodes)), make([]sim.Amount, len(s.Nodes))
-	take := func(placed *sim.Placement, sign int32) {
-		spaces[placed.Node].Take(s.Demand(s.Tasks[placed.Task].Shape), sim.Slice{Slots: sign * placed.Slots, Device: placed.Device})
+	take := func(i, sign int32) {
+		placed := &s.placements[i]
+		spaces[placed.Node].Take(s.Demand(s.shapes[i]), sim.Slice{Slots: sign * placed.Slots, Device: placed.Device})
 		if !isChanged[placed.Node] {
 			isChanged[placed.Node], changed = true, append(changed, placed.Node)
 		}
@@ -66,13 +67,13 @@ func (s *schedule) fragmentation() []float64 {
 		at := s.from + sim.Time(float64(s.makespan())*float64(2*i+1)/(2*intervals))
 		// What both starts and ends between two samples is seen by neither.
 		for ; len(starts) > 0 && s.placements[starts[0]].Start <= at; starts = starts[1:] {
-			if placed := &s.placements[starts[0]]; placed.End > at {
-				take(placed, 1)
+			if s.placements[starts[0]].End > at {
+				take(starts[0], 1)
 			}
 		}
 		for ; len(ends) > 0 && s.placements[ends[0]].End <= at; ends = ends[1:] {
-			if placed := &s.placements[ends[0]]; placed.Start <= before {
-				take(placed, -1)
+			if s.placements[ends[0]].Start <= before {
+				take(ends[0], -1)
 			}
 		}
 		for _, node := range changed {

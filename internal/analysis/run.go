@@ -40,7 +40,7 @@ func (a *audit) analyze(p *sim.Problem, result *sim.Result) (*Run, error) {
 	r.measurePreemption(a.rules.RestartCost)
 	r.fragmentation = s.fragmentation()
 	r.Summary.Fragmentation = mean(r.fragmentation)
-	s.byStart, s.byEnd = nil, nil // large, and no longer needed
+	s.byStart, s.byEnd, s.shapes = nil, nil, nil // large, and no longer needed
 	r.Summary.LostWork = max(0, r.Summary.LostWork-a.saved.Seconds())
 	if r.Summary.Audit = allChecks; p.Churn != nil {
 		r.Summary.Audit = append(slices.Clip(allChecks), CheckNodes)

@@ -21,6 +21,8 @@ type schedule struct {
 	interrupted bool          // some attempt was
 	// The audit sorts the placements by start, and those that last by end.
 	byStart, byEnd []int32
+	// shapes, by placement, spares those who go by end a leap to the task.
+	shapes []sim.ShapeID
 }
 
 // arrange needs every placement to name an instance that the problem has.

@@ -112,12 +112,13 @@ func newBuilder(resources []Resource) *Builder {
 	}
 }
 
-// Grow makes room for factor times the jobs and tasks that have been added.
+// Grow makes room for factor times the jobs, tasks and shapes that have been added.
 func (b *Builder) Grow(factor float64) {
 	w := b.w
 	w.Jobs, w.jobNames.ends = Grown(w.Jobs, factor), Grown(w.jobNames.ends, factor)
 	w.Tasks, w.taskNames.ends = Grown(w.Tasks, factor), Grown(w.taskNames.ends, factor)
 	w.recordedStarts, w.cpuUsed, w.memoryUsed = Grown(w.recordedStarts, factor), Grown(w.cpuUsed, factor), Grown(w.memoryUsed, factor)
+	w.Shapes, w.demands = Grown(w.Shapes, factor), Grown(w.demands, factor)
 	for _, text := range []*strings.Builder{&b.jobNames, &b.taskNames} {
 		text.Grow(int((factor - 1) * float64(text.Len())))
 	}
@@ -274,9 +275,13 @@ func (w *Workload) link(edges []edge) {
 
 // distinct orders edges by child, then parent, and keeps the largest of each pair.
 func distinct(edges []edge) []edge {
-	pairs := make([]int64, len(edges))
+	pairs, inOrder := make([]int64, len(edges)), true
 	for i, e := range edges {
 		pairs[i] = int64(e.child)<<32 | int64(e.parent)
+		inOrder = inOrder && (i == 0 || pairs[i-1] < pairs[i])
+	}
+	if inOrder {
+		return edges
 	}
 	kept := make([]edge, 0, len(edges))
 	for _, i := range index.Order(pairs) {

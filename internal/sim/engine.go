@@ -37,6 +37,7 @@ type engine struct {
 	ctx       context.Context
 	rules     Rules
 	detailed  bool
+	gangs     bool // some shape has several slots
 	contended []int
 	demanded  []int // the resources that some task asks for, if steps are recorded
 	result    Result
@@ -139,6 +140,7 @@ func newEngine(p *Problem, options Options) *engine {
 	e.round.e, e.alarm, e.unusual, e.retries = e, Never, map[AttemptID]stint{}, map[TaskID][]retry{}
 	e.round.stopped = map[AttemptID]Ending{}
 	e.reasons = map[string]int{}
+	e.gangs = slices.ContainsFunc(p.Shapes, func(shape Shape) bool { return shape.Slots > 1 })
 	if p.Cluster.Bandwidth > 0 && p.parentBytes != nil {
 		e.homes = make([]home, len(p.Tasks))
 	}
@@ -271,6 +273,9 @@ func (e *engine) account(demand Vector, slots int32) {
 // placementsOf returns the attempt's placements. Its id is the place of the first.
 func (e *engine) placementsOf(attempt AttemptID) []Placement {
 	rest := e.result.Placements[attempt:]
+	if !e.gangs {
+		return rest[:1]
+	}
 	n := 0
 	for missing := e.Shapes[e.Tasks[rest[0].Task].Shape].Slots; missing > 0; n++ {
 		missing -= rest[n].Slots

@@ -32,6 +32,10 @@ func (l *textList) add(text string) {
 	l.ends = push(l.ends, len(l.bytes))
 }
 
+func (l *textList) grow(factor float64) {
+	l.bytes, l.ends = sim.Grown(l.bytes, factor), sim.Grown(l.ends, factor)
+}
+
 func (l *textList) at(i int32) []byte {
 	if i == 0 {
 		return l.bytes[:l.ends[0]]
@@ -91,7 +95,8 @@ func (x *nameIndex) add(scope int32, name string) (number int32, isNew bool) {
 
 // grow makes room for factor times the names.
 func (x *nameIndex) grow(factor float64) {
-	x.names.bytes, x.names.ends, x.scopes = sim.Grown(x.names.bytes, factor), sim.Grown(x.names.ends, factor), sim.Grown(x.scopes, factor)
+	x.names.grow(factor)
+	x.scopes = sim.Grown(x.scopes, factor)
 }
 
 func (x *nameIndex) find(scope int32, name string) (number int32, found bool) {

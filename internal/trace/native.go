@@ -81,6 +81,7 @@ func (r *nativeReader) grow(factor float64) {
 	r.builder.Grow(factor)
 	r.jobs.grow(factor)
 	r.tasks.grow(factor)
+	r.links.grow(factor)
 	r.taskLines, r.jobSizes = sim.Grown(r.taskLines, factor), sim.Grown(r.jobSizes, factor)
 	r.jobFacts.user = sim.Grown(r.jobFacts.user, factor)
 }

@@ -24,6 +24,8 @@ type nativeColumns struct {
 	user, queue, priority, deadline        *column
 	reservation, masterCPU, masterMemory   *column
 
+	describesJobs bool // the file has a column of jobFacts
+
 	onLabels []labelColumn
 	demands  []demandColumn // by resource
 	named    []string       // the resources after gpu
@@ -97,6 +99,7 @@ func (c *nativeColumns) bind(t *table) {
 			numeric = append(numeric, *spec.place)
 		}
 	}
+	c.describesJobs = slices.ContainsFunc([]*column{c.user, c.queue, c.priority, c.deadline, c.reservation, c.masterCPU, c.masterMemory}, (*column).present)
 	c.onLabels = takeLabelColumns(t)
 	for _, on := range c.onLabels {
 		numeric = append(numeric, on.column)

@@ -50,6 +50,12 @@ func (f *jobFacts) spec(name, user, queue, reservation string) sim.JobSpec {
 
 // readJob reads the columns that describe the row's job.
 func (r *nativeReader) readJob(job int32, name string, isNew bool) {
+	if !r.describesJobs {
+		if isNew {
+			r.builder.AddJob(sim.JobSpec{Name: name})
+		}
+		return
+	}
 	row := jobFacts{
 		user: r.owner(r.user), queue: r.owner(r.queue), priority: r.whole(r.priority), deadline: r.instant(r.deadline),
 		reservation:  r.owner(r.reservation),

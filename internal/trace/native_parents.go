@@ -22,6 +22,12 @@ func (l *links) add(child sim.TaskID, parents, bytes string) {
 	}
 }
 
+func (l *links) grow(factor float64) {
+	l.children = sim.Grown(l.children, factor)
+	l.parents.grow(factor)
+	l.bytes.grow(factor)
+}
+
 // link adds an edge for each parent named.
 func (r *nativeReader) link() error {
 	var parents []sim.TaskID
