@@ -40,6 +40,7 @@ var typedOptions = map[string][]string{
 	"optimize.budget": {"1", "10"}, "mcts.budget": {"1", "10"},
 	"tetris.remaining-work": {"0", "0", "1"},
 	"tetris.fairness":       {"0", "0", "0.25", "1"},
+	"expr.window":           {"0", "1", "3"},
 	"fgd.popularity":        {"50", "95", "100"},
 	"conservative.depth":    {"1", "3", "10000"},
 	"heft.gap-depth":        {"0", "0", "1", "3"},

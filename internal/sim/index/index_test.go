@@ -67,14 +67,6 @@ func TestTreeAgreesWithAScan(t *testing.T) {
 			if got, found := tree.First(from, accept); found != (first != none) || found && got.Key != first {
 				t.Fatalf("First is %v, %v; want %v", got, found, first)
 			}
-			var ranked, ratings []int64
-			tree.Ranked(none, rate, func(entry Entry) bool { ranked = append(ranked, entry.Rank); return true })
-			for _, row := range rows {
-				ratings = append(ratings, rate(row).Rank)
-			}
-			if slices.Sort(ratings); !slices.Equal(ranked, ratings) {
-				t.Fatalf("Ranked gave %v, want %v", ranked, ratings)
-			}
 			if got, rating, found := tree.Best(none, rate); rating != best || found && rate(rows[got.Key]) != best {
 				t.Fatalf("Best is %v rated %v; want %v", got, rating, best)
 			}

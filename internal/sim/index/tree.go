@@ -17,7 +17,6 @@ type Tree struct {
 	rows        []int64    // for each node, its own row and then its summary
 	unused      []int32
 	random      uint64
-	frontier    Heap // of Ranked
 }
 
 type treeNode struct {
@@ -39,9 +38,6 @@ func (t *Tree) Put(entry Entry, row Row) { t.root = t.put(t.root, entry, row) }
 
 // Remove takes out the entry with the key, if there is one.
 func (t *Tree) Remove(key Key) { t.root = t.remove(t.root, key) }
-
-// Summary returns the summary of all rows, of which there must be one.
-func (t *Tree) Summary() Row { return t.summary(t.root) }
 
 // Front returns the first entry whose key is not before from.
 func (t *Tree) Front(from Key) (Entry, bool) {
@@ -72,36 +68,6 @@ func (t *Tree) Best(limit Key, rate func(Row) Key) (Entry, Key, bool) {
 	search.visit(t.root, search.bound(t.root))
 	entry, found := t.entry(search.best)
 	return entry, search.rating, found
-}
-
-// Ranked yields the items whose rows rate lower than limit, with their ratings as
-// keys, lowest first. Rate is as for Best. The tree must not change meanwhile.
-func (t *Tree) Ranked(limit Key, rate func(Row) Key, yield func(Entry) bool) {
-	// An item of the frontier is a subtree, or ^node for a node's own row.
-	t.frontier = t.frontier[:0]
-	consider := func(row Row, item int32) {
-		if rating := rate(row); rating.Less(limit) {
-			t.frontier.Push(Entry{rating, item})
-		}
-	}
-	if t.root != 0 {
-		consider(t.summary(t.root), t.root)
-	}
-	for len(t.frontier) > 0 {
-		next := t.frontier.Pop()
-		if next.Item < 0 {
-			if !yield(Entry{next.Key, t.nodes[^next.Item].item}) {
-				return
-			}
-			continue
-		}
-		consider(t.own(next.Item), ^next.Item)
-		for _, child := range [...]int32{t.nodes[next.Item].left, t.nodes[next.Item].right} {
-			if child != 0 {
-				consider(t.summary(child), child)
-			}
-		}
-	}
 }
 
 func (t *Tree) entry(at int32) (Entry, bool) {
