@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math/bits"
 	"slices"
 
 	"makespanner/internal/sim"
@@ -10,14 +11,14 @@ import (
 // A backlog holds waiting tasks for a policy that goes down them once a round,
 // while room only shrinks. A pass meets those that may fit, in order, and takes
 // little longer for the rest, however many they are and however their sizes
-// differ. Labels, and the other slots of a gang, are left to the caller.
+// differ. The other slots of a gang, and labels in a backlog of shapes, are left to the caller.
 //
 // A task's row is
 //
-//	[whole demand of each contended resource…, the same for one slot…, estimate, terms…]
+//	[whole demand of each contended resource…, the same for one slot…, estimate, terms…, labels, −labels]
 //
 // It has the slot only for gangs on several nodes, no estimate in a backlog of
-// shapes, and terms only in a movingOrder.
+// shapes, terms only in a movingOrder, and labels only if tasks differ in them.
 type backlog struct {
 	view      *sim.View
 	contended []int
@@ -28,9 +29,10 @@ type backlog struct {
 	// is in the trie: if it does not fit, neither do the others.
 	lines []backlogLine
 
-	estimate int // its column
-	row      index.Row
-	free     []int64 // of each contended resource, in the whole cluster
+	estimate  int // its column
+	labelBits int // how many a set of labels takes; 0 if rows have none
+	row       index.Row
+	free      []int64 // of each contended resource, in the whole cluster
 }
 
 type backlogLine struct {
@@ -54,12 +56,16 @@ type orderTerms [4]int64
 // newBacklog returns a backlog whose passes see every task. The order may be nil.
 func newBacklog(view *sim.View, nodes *nodeIndex, order movingOrder) *backlog {
 	q := emptyBacklog(view, nodes)
-	if order == nil {
-		q.trie = index.NewTrie(q.estimate+1, len(q.contended))
-		return q
+	width := q.estimate + 1
+	if q.order = order; order != nil {
+		width += len(orderTerms{})
 	}
-	q.order, q.trie = order, index.NewTrie(q.estimate+1+len(orderTerms{}), len(q.contended))
-	q.trie.Rank = func(row index.Row) int64 { return order.rank((*orderTerms)(row[q.estimate+1:])) }
+	if q.roomy != nil && view.LabelSets() > 1 {
+		q.labelBits, width = min(bits.Len(uint(view.LabelSets()-1)), 16), width+2
+	}
+	if q.trie = index.NewTrie(width, len(q.contended)); order != nil {
+		q.trie.Rank = func(row index.Row) int64 { return order.rank((*orderTerms)(row[q.estimate+1:])) }
+	}
 	return q
 }
 
@@ -121,16 +127,29 @@ func (q *backlog) admit(shape sim.ShapeID) index.Row {
 
 func (q *backlog) show(entry index.Entry) index.Cell {
 	task := sim.TaskID(entry.Item)
-	q.row = q.admit(q.view.ShapeOf(task))
+	shape := q.view.ShapeOf(task)
+	q.row = q.admit(shape)
 	if q.lines == nil {
 		q.row = append(q.row, int64(q.view.LongestEstimate(task)))
 	}
-	if q.order == nil {
-		return q.trie.Add(entry, 0, q.row)
+	var group uint16
+	if q.order != nil {
+		terms := q.order.terms(task)
+		q.row, group = append(q.row, terms[:]...), uint16(q.order.group(task))
 	}
-	terms := q.order.terms(task)
-	q.row = append(q.row, terms[:]...)
-	return q.trie.Add(entry, uint16(q.order.group(task)), q.row)
+	if labels := q.view.Shapes()[shape].Labels; q.labelBits > 0 {
+		q.row = append(q.row, int64(labels), -int64(labels))
+		group = uint16(labels)<<(16-q.labelBits) | group<<q.labelBits>>q.labelBits
+	}
+	return q.trie.Add(entry, group, q.row)
+}
+
+// labelsOf returns the set of labels that all of a row's tasks have, or anyLabel.
+func (q *backlog) labelsOf(row index.Row) int32 {
+	if last := len(row) - 1; q.labelBits > 0 && row[last-1] == -row[last] {
+		return int32(row[last-1])
+	}
+	return anyLabel
 }
 
 func (q *backlog) task(cell index.Cell) sim.TaskID { return sim.TaskID(q.trie.Item(cell)) }
@@ -150,7 +169,7 @@ func (q *backlog) remove(cell index.Cell) {
 // front returns the first task.
 func (q *backlog) front() (index.Cell, bool) { return q.trie.Front() }
 
-// anyFits says whether some task may fit now.
+// anyFits says whether some task may fit now, whatever its labels.
 func (q *backlog) anyFits() bool {
 	q.measure(nil)
 	return q.trie.Any(q.mayFit)
@@ -174,19 +193,19 @@ func (q *backlog) nextAround(head *reservation) (index.Cell, bool) {
 			return false
 		}
 		if row[q.estimate] <= window {
-			return q.roomy == nil || q.roomy.anyHolds(row, nil)
+			return q.roomy == nil || q.roomy.anyHolds(row, q.labelsOf(row), nil)
 		}
 		for i, r := range q.contended {
 			if sim.Amount(row[i]) > head.spare[r] {
 				return false
 			}
 		}
-		return q.roomy == nil || q.roomy.anyHolds(row, head)
+		return q.roomy == nil || q.roomy.anyHolds(row, q.labelsOf(row), head)
 	})
 }
 
 func (q *backlog) mayFit(row index.Row) bool {
-	return within(row, q.free) && (q.roomy == nil || q.roomy.anyHolds(row, nil))
+	return within(row, q.free) && (q.roomy == nil || q.roomy.anyHolds(row, anyLabel, nil))
 }
 
 // measure notes what is free, for a search.

@@ -12,6 +12,8 @@ const (
 	longBacklog = 16
 	// mostRoomyNodes is as many as are quicker to scan than to find by their index.
 	mostRoomyNodes = 128
+	// anyLabel is the set of labels of a task that needs none.
+	anyLabel = 0
 )
 
 // roomyNodes answers a backlog's question: does any node hold a slot of this row?
@@ -113,23 +115,23 @@ func (x *roomyNodes) measure(head *reservation) {
 	}
 }
 
-// anyHolds says whether some node holds a slot of the row, and the reservation,
-// unless nil, spares it there.
-func (x *roomyNodes) anyHolds(row index.Row, head *reservation) bool {
-	switch few := x.areFew(); {
-	case few && head == nil:
-		return withinAny(x.slotOf(row), x.free, len(x.contended))
-	case few:
-		return withinAny(x.slotOf(row), x.spared, len(x.contended))
-	case head == nil:
-		return x.nodes.anyHolds(x.demandOf(row), nil)
+// anyHolds says whether some node with one of the labels holds a slot of the row, and
+// the reservation, unless nil, spares it there.
+func (x *roomyNodes) anyHolds(row index.Row, labels int32, head *reservation) bool {
+	accepts := func(node sim.NodeID) bool {
+		return labels == anyLabel || x.view.Classes()[x.view.Nodes()[node].Class].Accepts(labels)
 	}
-	return x.nodes.anyHolds(x.demandOf(row), head.spares)
-}
-
-func withinAny(demands, spaces []int64, width int) bool {
-	for ; len(spaces) > 0; spaces = spaces[width:] {
-		if within(demands, spaces[:width]) {
+	if !x.areFew() {
+		return x.nodes.anyHolds(x.demandOf(row), func(node sim.NodeID, demand sim.Vector) bool {
+			return accepts(node) && (head == nil || head.spares(node, demand))
+		})
+	}
+	slot, spaces, width := x.slotOf(row), x.free, len(x.contended)
+	if head != nil {
+		spaces = x.spared
+	}
+	for i, node := range x.list {
+		if within(slot, spaces[i*width:][:width]) && accepts(node) {
 			return true
 		}
 	}
