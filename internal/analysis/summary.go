@@ -98,11 +98,11 @@ func (s Summary) Overcommits() bool {
 
 // A JobResult is how one job fared.
 type JobResult struct {
-	Outcome sim.Outcome // the worst among its tasks
 	// Start and End span its placements, and Wait is the mean over its
 	// instances. They hold only if Ran.
 	Start, End, Wait sim.Time
 	Ran              bool
+	Outcome          sim.Outcome // the worst among its tasks
 }
 
 // Distributions holds the spread of the figures that a Summary averages.

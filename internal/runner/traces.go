@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"sync"
 	"unicode"
 
 	"makespanner/internal/memory"
@@ -40,6 +41,7 @@ func (r *Runner) ReadUpload(ctx context.Context, file store.Upload, options trac
 	if err != nil {
 		return store.Trace{}, err
 	}
+	leave = sync.OnceFunc(leave)
 	defer leave()
 	parsed, err := r.read(ctx, r.store.UploadPath(file), options)
 	if err != nil {
@@ -47,6 +49,7 @@ func (r *Runner) ReadUpload(ctx context.Context, file store.Upload, options trac
 	}
 	if record, err = r.store.AddTrace(ctx, file, options.Reading, parsed.Facts()); err == nil {
 		r.traces.put(record.ID, parsed)
+		leave() // the profile may have to be admitted itself
 		r.profileIfLarge(ctx, record)
 	}
 	return record, err
