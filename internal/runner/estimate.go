@@ -23,7 +23,7 @@ const (
 	perInstance, perPlacement  = 70, 60
 	perShape                   = 400
 	perStep, perStepOfResource = 20, 10
-	perContainer               = 1000 // more, under YARN
+	perContainer               = 1500 // more, under YARN
 	perSummary                 = 1500 // of a job that runs alone
 
 	perReplayItem = 120 // a task or a placement, with what is derived from it
