@@ -8,14 +8,13 @@ import (
 var grapheneKind = Kind{
 	Name: "graphene", Title: "Graphene", Family: graphs,
 	Summary: "Plans each job around its long and hard-to-pack tasks, then weighs that order against how well a task packs.",
-	Options: []Option{windowOption},
-	build: func(view *sim.View, s settings) (sim.Policy, error) {
+	build: func(view *sim.View, _ settings) (sim.Policy, error) {
 		planner, err := plan.NewGraphene(view)
 		if err != nil {
 			return nil, err
 		}
 		priorities := make(taskWeights, len(view.ParentsFirst()))
-		return withWindow(view, s, &graphene{newTetris(view, priorities), planner}), nil
+		return &graphene{newTetris(view, priorities), planner}, nil
 	},
 }
 
