@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"math/bits"
 	"runtime"
 	"slices"
@@ -150,13 +151,12 @@ func (s *jobSearch) searchNames(names []byte, found []uint32) error {
 }
 
 func (s *jobSearch) searchKinds(kinds []byte, found []uint32) error {
-	in := varints{data: kinds}
 	for job := range found {
-		kind := in.next()
-		if in.short || kind >= uint64(len(s.ofKind)) {
+		kind, size := binary.Uvarint(kinds)
+		if size <= 0 || kind >= uint64(len(s.ofKind)) {
 			return errDamagedPart
 		}
-		found[job] |= s.ofKind[kind]
+		found[job], kinds = found[job]|s.ofKind[kind], kinds[size:]
 	}
 	return nil
 }

@@ -95,9 +95,11 @@ func (r *Result) Placements(ctx context.Context, window Window, limit int) (show
 		if total += more; room <= 0 {
 			continue
 		}
-		found, err := count(window.To)
-		if err != nil {
-			return nil, 0, err
+		found := more
+		if uncounted != window.To {
+			if found, err = count(window.To); err != nil {
+				return nil, 0, err
+			}
 		}
 		if found == 0 {
 			continue

@@ -47,6 +47,7 @@ type Arrivals struct {
 // An ArrivalBatch has arrivalBatch times, unless it is the last, as a varint for the gap before each.
 type ArrivalBatch struct {
 	First sim.Time
+	Unit  sim.Time // of the gaps
 	Gaps  []byte
 }
 
@@ -61,10 +62,13 @@ func ArrivalsOf(w *sim.Workload) *Arrivals {
 	slices.Sort(times)
 	a := &Arrivals{}
 	for times := range slices.Chunk(times, arrivalBatch) {
-		batch := ArrivalBatch{First: times[0]}
+		batch := ArrivalBatch{First: times[0], Unit: sim.Millisecond}
+		if slices.ContainsFunc(times, func(t sim.Time) bool { return t%sim.Millisecond != 0 }) {
+			batch.Unit = sim.Microsecond
+		}
 		a.Last = batch.First
 		for _, t := range times {
-			batch.Gaps, a.Last = binary.AppendUvarint(batch.Gaps, uint64(t-a.Last)), t
+			batch.Gaps, a.Last = binary.AppendUvarint(batch.Gaps, uint64((t-a.Last)/batch.Unit)), t
 		}
 		a.Batches = append(a.Batches, batch)
 	}
@@ -79,7 +83,7 @@ func (a *Arrivals) Before(seconds float64) int {
 	}
 	for count, t, gaps := i*arrivalBatch, a.Batches[i].First, a.Batches[i].Gaps; ; count++ {
 		gap, size := binary.Uvarint(gaps)
-		if t += sim.Time(gap); size <= 0 || t.Seconds() >= seconds {
+		if t += sim.Time(gap) * a.Batches[i].Unit; size <= 0 || t.Seconds() >= seconds {
 			return count
 		}
 		gaps = gaps[size:]
