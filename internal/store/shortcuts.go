@@ -32,7 +32,7 @@ var shortcutSizes = struct {
 	jobsInPart int // a multiple of 64
 	leaders    int // jobs that are listed for each order
 	sortedJobs int // the most that SQLite sorts at once for a page
-}{large: 100_000, huge: 1_000_000, tile: 1024, instants: 2000, jobsInPart: 1 << 16, leaders: 2000, sortedJobs: 20_000}
+}{large: 100_000, huge: 1_000_000, tile: 256, instants: 2000, jobsInPart: 1 << 16, leaders: 2000, sortedJobs: 20_000}
 
 // mostStoredLinks keeps an overview quick to read.
 const mostStoredLinks = 100_000

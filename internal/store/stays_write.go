@@ -11,7 +11,7 @@ import (
 // A tile holds stays of about one length on one band of neighbouring nodes, in order of starting. So few
 // tiles reach over any instant, however long some tasks run, and few hold any node.
 const (
-	bands         = 32
+	bands         = 128
 	lengthClasses = 32 // by powers of 4
 )
 
