@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"makespanner/internal/chart"
+	"makespanner/internal/memory"
 	"makespanner/internal/policy"
 	"makespanner/internal/trace"
 )
@@ -56,7 +57,7 @@ func (s *streams) printJSON(value any) error { return json.NewEncoder(s.stdout).
 
 // Main runs the command line and returns its exit code.
 func Main(args []string) int {
-	paceCollector()
+	memory.Pace()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once

@@ -120,21 +120,50 @@ func TestTheBudgetHoldsAndAllGetIn(t *testing.T) {
 	})
 }
 
-func TestTheSoftLimitFollowsWhatIsLive(t *testing.T) {
-	const size, ceiling = 64 << 20, 1 << 40
-	before := debug.SetMemoryLimit(-1)
-	release := Confine(ceiling)
-	first, held := debug.SetMemoryLimit(-1), make([]byte, size)
-	for tries := 0; debug.SetMemoryLimit(-1) < first+size/2; tries++ {
-		if tries == 10_000 {
-			t.Fatalf("the limit is %d, and was %d", debug.SetMemoryLimit(-1), first)
+func TestCollectorPercent(t *testing.T) {
+	const mib = 1 << 20
+	for _, c := range []struct {
+		name          string
+		live, scanned int64
+		want          int
+	}{
+		{"at the start", 0, 0, 400},
+		{"a small trace", 32 * mib, 2 * mib, 50},
+		{"a huge trace", 2000 * mib, 2 * mib, 6},
+		{"a heap of pointers", 500 * mib, 500 * mib, 100},
+	} {
+		if got := collectorPercent(c.live, c.scanned); got != c.want {
+			t.Errorf("%s: got %d%%, want %d%%", c.name, got, c.want)
+		}
+	}
+}
+
+func collectUntil(t *testing.T, reached func(limit int64) bool) (limit int64) {
+	for range 10_000 {
+		if limit = debug.SetMemoryLimit(-1); reached(limit) {
+			return limit
 		}
 		runtime.GC()
 		time.Sleep(time.Millisecond)
 	}
+	t.Fatalf("the limit stays at %d", limit)
+	return 0
+}
+
+func TestTheSoftLimitFollowsWhatIsLive(t *testing.T) {
+	const size, usersLimit = 64 << 20, 1 << 39
+	t.Setenv("GOGC", "")
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(usersLimit))
+	release := Confine(2 * usersLimit)
+	if limit := debug.SetMemoryLimit(-1); limit > usersLimit {
+		t.Errorf("the limit of %d is above the user's", limit)
+	}
+	first := collectUntil(t, func(limit int64) bool { return limit < usersLimit })
+	held := make([]byte, size)
+	collectUntil(t, func(limit int64) bool { return limit >= first+size/2 })
 	runtime.KeepAlive(held)
-	if release(); first >= ceiling || debug.SetMemoryLimit(-1) != before {
-		t.Errorf("the limit was %d at first, and is %d once released", first, debug.SetMemoryLimit(-1))
+	if release(); debug.SetMemoryLimit(-1) != usersLimit {
+		t.Errorf("the limit is %d once released", debug.SetMemoryLimit(-1))
 	}
 	if got := softLimit(12<<30, 100<<30); got != 13<<30 || softLimit(12<<30, 5<<30) != 5<<30 {
 		t.Errorf("got %d above 12 GiB", got)
