@@ -2,6 +2,9 @@ package store
 
 import "testing"
 
+// WriteAside has several goroutines make the smallest file, until a test that took shortcuts ends.
+func WriteAside() { shortcutSizes.aside = 1 }
+
 // TakeShortcuts gives the smallest runs every shortcut, each in many parts, until the test ends.
 func TakeShortcuts(t *testing.T) {
 	usual := shortcutSizes

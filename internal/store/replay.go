@@ -48,23 +48,20 @@ func (r *Result) unpack(ctx context.Context) (*sim.Problem, *sim.Result, error) 
 	return sim.Unpack(bytes.NewReader(packed))
 }
 
-func (w *writer) writeReplay(run *analysis.Run) {
-	encoder, err := zstd.NewWriter(replayRows{w},
+func writeReplay(to partSink, run *analysis.Run) error {
+	encoder, err := zstd.NewWriter(replayRows(to),
 		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17))
-	if err == nil {
-		err = errors.Join(sim.Pack(encoder, run.Problem, run.Result), encoder.Close())
+	if err != nil {
+		return err
 	}
-	w.Fail(err)
+	return errors.Join(sim.Pack(encoder, run.Problem, run.Result), encoder.Close())
 }
 
 // replayRows makes a row of each write. Reading a million tasks back from their own rows
 // would take many seconds, so the file also holds the run in one packed piece.
-type replayRows struct{ *writer }
+type replayRows partSink
 
-func (r replayRows) Write(part []byte) (int, error) {
-	r.Tree("replay", "part").Add(part)
-	return len(part), r.Err()
-}
+func (add replayRows) Write(part []byte) (int, error) { return len(part), add("replay", part) }
 
 func (w *writer) writeNodeChanges(changes []sim.NodeChange) {
 	rows := w.Tree("node_changes", "node_id", "at_us", "state")

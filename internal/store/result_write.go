@@ -21,10 +21,7 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 	p, steps := run.Problem, &run.Result.Steps
 	end, columns := steps.Last(), stepColumns(p, steps)
 	drawn := chooseLanes(len(p.Nodes), run.Result.Placements)
-	meta := map[string]any{
-		"spec": s, "summary": run.Summary, "distributions": run.Distributions(), "start": steps.Start, "end": end,
-		"timeline": run.Timeline(), "classes": run.Classes(),
-	}
+	meta := map[string]any{"spec": s, "summary": run.Summary, "start": steps.Start, "end": end}
 	if drawn.Nodes != nil {
 		meta["lanes"] = drawn
 	}
@@ -36,24 +33,38 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 		schema += queuesSchema
 	}
 	return writeFile(ctx, path, schema, meta, func(w *writer) {
+		// While this goroutine writes the rows of a large run, others work out all the rest.
+		large := len(run.Result.Placements) >= shortcutSizes.aside
+		classes, timeline := ahead(large, run.Classes), ahead(large, run.Timeline)
+		jobs := run.Jobs()
+		shortcuts := &shortcutWriter{jobs: jobs, placedIn: placedIn}
+		// These two stay in sequence, as gob numbers types in the order in which the process meets them.
+		writeParts := w.partsAhead(ctx, large, func(to partSink) error {
+			if err := shortcuts.write(to, run); err != nil {
+				return err
+			}
+			return writeReplay(to, run)
+		})
+		defer writeParts()
+
 		w.writeResources(p, steps)
 		w.writeNodes(p)
 		w.writeCapacities(p)
 		w.writeNodeChanges(run.Result.NodeChanges)
-		jobs, refusals := run.Jobs(), w.writeRefusals(run.Result)
+		refusals := w.writeRefusals(run.Result)
 		w.writeJobs(run, jobs, refusals, placedIn)
 		w.writeCohorts(run.Cohorts(jobs, placedIn))
 		w.writeTasks(run, jobs, refusals)
 		w.writeDemands(p)
 		w.writePlacements(run.Result.Placements)
 		w.writeIndex(drawn, run.Result.Placements)
+		distributions := ahead(large, run.Distributions) // in the memory that the jobs had
 		w.writeSteps(p, steps, columns)
 		if log != nil {
 			w.writeQueues(log, Window{steps.Start, end})
 		}
 		w.writeRollups()
-		w.writeShortcuts(run, jobs, placedIn)
-		w.writeReplay(run)
+		meta["classes"], meta["timeline"], meta["distributions"] = classes(), timeline(), distributions()
 	})
 }
 

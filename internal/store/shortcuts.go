@@ -11,7 +11,6 @@ import (
 	"makespanner/internal/analysis"
 	"makespanner/internal/explain"
 	"makespanner/internal/policy/yarn"
-	"makespanner/internal/store/bulk"
 )
 
 // Shortcuts let the pages of a large run read a small part of its file. They say nothing that the other
@@ -26,34 +25,39 @@ const (
 // shortcutSizes is a variable so that tests reach every path with small runs.
 var shortcutSizes = struct {
 	large      int // the placements, or jobs, from which a run has shortcuts
+	aside      int // the placements from which several goroutines make a file
 	huge       int // the placements that take too long to go through for one chart
 	tile       int // stays in a part
 	instants   int // at which sums are kept: so many by time, and as many by starts
 	jobsInPart int // a multiple of 64
 	leaders    int // jobs that are listed for each order
 	sortedJobs int // the most that SQLite sorts at once for a page
-}{large: 100_000, huge: 1_000_000, tile: 256, instants: 2000, jobsInPart: 1 << 16, leaders: 2000, sortedJobs: 20_000}
+}{large: 100_000, aside: 100_000, huge: 1_000_000, tile: 256, instants: 2000, jobsInPart: 1 << 16, leaders: 2000, sortedJobs: 20_000}
 
 // mostStoredLinks keeps an overview quick to read.
 const mostStoredLinks = 100_000
 
 type shortcutWriter struct {
-	*writer
-	rows  *bulk.Tree
+	jobs     []analysis.JobResult
+	placedIn []string
+
+	to    partSink
 	count int64
+	err   error // the first
 }
 
-func (w *writer) writeShortcuts(run *analysis.Run, jobs []analysis.JobResult, placedIn []string) {
-	s := &shortcutWriter{writer: w, rows: w.Tree("shortcuts", "part")}
+func (s *shortcutWriter) write(to partSink, run *analysis.Run) error {
+	s.to = to
 	var heads [overviewHead + 1]int64
 	placements := len(run.Result.Placements)
-	if len(jobs) >= shortcutSizes.large {
-		heads[jobsHead] = s.encode(s.indexJobs(run.Problem, jobs, placedIn))
+	if len(s.jobs) >= shortcutSizes.large {
+		heads[jobsHead] = s.encode(s.indexJobs(run.Problem, s.jobs, s.placedIn))
 	}
+	s.jobs = nil // what follows needs their memory
 	if placements >= shortcutSizes.large {
 		heads[staysHead] = s.encode(s.indexStays(run.Problem, run.Result))
 	}
-	if placements >= shortcutSizes.huge && w.Err() == nil {
+	if placements >= shortcutSizes.huge && s.err == nil {
 		log, _ := run.Result.Report.(*yarn.Log)
 		if overview := explain.NewWaits(run.Problem, run.Result, log).Overview(); len(overview.Chain.Links) <= mostStoredLinks {
 			heads[overviewHead] = s.encode(overview)
@@ -62,18 +66,23 @@ func (w *writer) writeShortcuts(run *analysis.Run, jobs []analysis.JobResult, pl
 	if s.count > 0 {
 		s.encode(heads[:])
 	}
+	return s.err
 }
 
 // add returns the part's row. The caller may use the bytes again.
 func (s *shortcutWriter) add(part []byte) int64 {
-	s.rows.Add(part)
+	if s.err == nil {
+		s.err = s.to("shortcuts", part)
+	}
 	s.count++
 	return s.count
 }
 
 func (s *shortcutWriter) encode(value any) int64 {
 	var part bytes.Buffer
-	s.Fail(gob.NewEncoder(&part).Encode(value))
+	if s.err == nil {
+		s.err = gob.NewEncoder(&part).Encode(value)
+	}
 	return s.add(part.Bytes())
 }
 

@@ -1,10 +1,13 @@
 package store_test
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -54,6 +57,25 @@ func TestTheIndexFindsTheJobsThatSQLDoes(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAFileIsTheSameHoweverManyGoroutinesMakeIt(t *testing.T) {
+	store.TakeShortcuts(t)
+	run, result, path := stored(t, variedJobs(3000), specOf("firstfit", "nodes=20,cpu=4,memory=2GiB"))
+	want := must(os.ReadFile(path))
+	store.WriteAside()
+	check(t, store.WriteResult(t.Context(), path, result.Spec, run))
+	if !bytes.Equal(must(os.ReadFile(path)), want) {
+		t.Error("the files differ")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := store.WriteResult(ctx, path+"2", result.Spec, run); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want it cancelled", err)
+	}
+	if files := must(os.ReadDir(filepath.Dir(path))); len(files) != 1 {
+		t.Errorf("the folder has %v", files)
 	}
 }
 

@@ -28,6 +28,7 @@ const metaSchema = `CREATE TABLE meta (
 // A writer fills a new result file: w.Tree(table, columns...).Add(values...) writes a row.
 type writer struct {
 	*bulk.File
+	folder  string
 	rollups []rollup // which wait for the end, to be written in the order of their names
 }
 
@@ -57,7 +58,7 @@ func schemaOf(ctx context.Context, statements string) (*bulk.Schema, error) {
 }
 
 // writeFile makes a result file that appears whole or not at all. The statements
-// create all its tables and indexes but meta, and fill must fill them all.
+// create all its tables and indexes but meta, and fill must fill them all. It may add to meta.
 func writeFile(ctx context.Context, path, statements string, meta map[string]any, fill func(*writer)) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("write %s: it is a folder or a device; give the name of a file", path)
@@ -71,9 +72,9 @@ func writeFile(ctx context.Context, path, statements string, meta map[string]any
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
 	defer file.discard()
-	w := &writer{File: bulk.NewFile(ctx, file, schema)}
-	w.writeMeta(meta)
+	w := &writer{File: bulk.NewFile(ctx, file, schema), folder: filepath.Dir(path)}
 	fill(w)
+	w.writeMeta(meta)
 	if err = w.Finish(); err == nil {
 		err = file.publish(path)
 	}
