@@ -87,9 +87,13 @@ func classify(w *sim.Workload) (classes map[string]*class, work []float64) {
 	for i := range w.Tasks {
 		task := &w.Tasks[i]
 		c := byShape[task.Shape]
-		addDemand(c.total, w, task, 1)
-		addDemand(c.work, w, task, runTime(task))
-		addDemand(work, w, task, runTime(task))
+		slots := float64(task.Instances) * float64(w.Shapes[task.Shape].Slots)
+		seconds := runTime(task) * slots
+		for r, amount := range w.Demand(task.Shape) {
+			units := amount.Units()
+			own := float64(units * seconds) // the conversions forbid a fused multiply-add
+			c.total[r], c.work[r], work[r] = c.total[r]+float64(units*slots), c.work[r]+own, work[r]+own
+		}
 	}
 	return classes, work
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 
 	"makespanner/internal/store"
 	"makespanner/internal/trace"
@@ -22,26 +23,38 @@ func (r *Runner) Arrivals(ctx context.Context, record store.Trace) (*trace.Arriv
 
 // profiled works a value out from the trace: only once, if that is large.
 func profiled[T any](ctx context.Context, r *Runner, record store.Trace, name string, of func(*trace.Trace) *T) (*T, error) {
-	value := new(T)
-	if found, err := r.store.ReadProfile(ctx, record.ID, name, value); found || err != nil {
-		return value, err
-	}
-	parsed, err := r.Parsed(ctx, record)
-	if err != nil {
-		return nil, err
-	}
-	if value = of(parsed); record.Facts.Tasks >= profiledTasks {
-		if err := r.store.KeepProfile(ctx, record.ID, name, value); err != nil && ctx.Err() == nil {
-			r.log.Error("cannot keep a trace's profile", "trace", record.ID, "error", err)
+	// A page may ask while the work that an upload began is under way, and may leave before it ends.
+	done := r.profiling.DoChan(fmt.Sprint(name, record.ID, record.Hash), func() (_ any, err error) {
+		defer r.recoverAs(&err)
+		ctx, value := r.traces.ctx, new(T)
+		if found, err := r.store.ReadProfile(ctx, record.ID, name, value); found || err != nil {
+			return value, err
 		}
+		parsed, err := r.Parsed(ctx, record)
+		if err != nil {
+			return nil, err
+		}
+		if value = of(parsed); record.Facts.Tasks >= profiledTasks {
+			if err := r.store.KeepProfile(context.WithoutCancel(ctx), record.ID, name, value); err != nil && ctx.Err() == nil {
+				r.log.Error("cannot keep a trace's profile", "trace", record.ID, "error", err)
+			}
+		}
+		return value, nil
+	})
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case outcome := <-done:
+		value, _ := outcome.Val.(*T)
+		return value, outcome.Err
 	}
-	return value, nil
 }
 
-// profileIfLarge prepares the page of a trace that has just been read. Whatever fails, the page will try again.
+// profileIfLarge begins to prepare the page of a trace that has just been read, so neither
+// the upload nor a run waits for that. Whatever fails, the page will try again.
 func (r *Runner) profileIfLarge(ctx context.Context, record store.Trace) {
-	if record.Facts.Tasks >= profiledTasks {
-		_, _ = r.Profile(ctx, record)
-		_, _ = r.Arrivals(ctx, record)
+	if ctx = context.WithoutCancel(ctx); record.Facts.Tasks >= profiledTasks {
+		r.workers.Go(func() { _, _ = r.Profile(ctx, record) })
+		r.workers.Go(func() { _, _ = r.Arrivals(ctx, record) })
 	}
 }

@@ -32,6 +32,7 @@ type Runner struct {
 	gate        *memory.Gate
 	width       int                // how many runs execute at once
 	recomputing singleflight.Group // by run
+	profiling   singleflight.Group // by trace and name
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
