@@ -126,13 +126,14 @@ func settings(run Subject, config string) (names []string, texts map[string]stri
 	add := func(name, text string) {
 		names, texts[name] = append(names, name), text
 	}
+	s.Options = s.AllOptions()
 	for _, option := range slices.Sorted(maps.Keys(s.Options)) {
 		switch {
 		case option == policy.Config:
 			add(s.Policy+"/"+option, config)
 		case s.Options[option] == "":
 			add(s.Policy+"/"+option, "")
-		case s.Options[option] != s.Title() && s.Policy != policy.Expr:
+		case s.Options[option] != s.Title() && (s.Policy != policy.Expr || option != policy.ExprScore):
 			add(s.Policy+"/"+option, option+" "+s.ShowOption(option, ""))
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"makespanner/internal/sim"
 )
 
-var gapDepthOption = wholeOption("gap-depth",
-	"How far from the end of a node's plan, in starts and ends, a task may be put into a gap. 0 is anywhere, which is slow if many wait.", 0, 0, 1_000_000)
+var gapDepthOption = boundOption("gap-depth",
+	"How far from the end of a node's plan, in starts and ends, a task may be put into a gap. 0 is anywhere, which is slow if many wait.")
 
 var heftKind = Kind{
 	Name: "heft", Title: "HEFT", Family: graphs,

@@ -21,6 +21,8 @@ type Option struct {
 
 	// File says that the value is the whole text of a file.
 	File bool `json:"file,omitempty"`
+	// Bound says that the option only limits the policy's work, and by default does not.
+	Bound bool `json:"-"`
 
 	// standard checks a typed value, and returns its one standard spelling.
 	standard func(text string) (string, error)
@@ -47,6 +49,13 @@ func wholeOption(name, help string, usual, least, most int) Option {
 		}
 		return anyNumber(text)
 	}
+	return option
+}
+
+// boundOption is a whole number that limits a policy's work, or 0 for no limit.
+func boundOption(name, help string) Option {
+	option := wholeOption(name, help, 0, 0, 1_000_000)
+	option.Bound = true
 	return option
 }
 

@@ -6,8 +6,8 @@ import (
 	"makespanner/internal/sim"
 )
 
-var windowOption = wholeOption("window",
-	"How many waiting tasks compete, from the front of the queue: 0 for all. It bounds the cost of a long queue.", 0, 0, 1_000_000)
+var windowOption = boundOption("window",
+	"How many waiting tasks compete, from the front of the queue: 0 for all. It bounds the cost of a long queue.")
 
 // A window shows a policy only the first so many waiting tasks. When the policy
 // has started what it will, those behind move up, and it is asked again.

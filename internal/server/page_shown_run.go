@@ -98,6 +98,7 @@ func (r shownRun) Settings() []setting {
 	for _, phrase := range r.Spec.Phrases() {
 		settings = append(settings, plain(phrase.Name, phrase.Text))
 	}
+	r.Spec.Options = r.Spec.AllOptions()
 	for _, name := range slices.Sorted(maps.Keys(r.Spec.Options)) {
 		option := plain("Option "+name, r.Spec.ShowOption(name, r.Configuration))
 		if value := r.Spec.Options[name]; value != "" && value != option.Text {
@@ -120,9 +121,10 @@ func (r shownRun) Departures() string {
 	if changes := trace.JoinPhrases(r.Spec.Phrases()); changes != "" {
 		parts = append(parts, changes)
 	}
-	if kind, err := policy.Lookup(r.Spec.Policy); err == nil && kind.Name != policy.Expr { // a formula is in the label
+	if kind, err := policy.Lookup(r.Spec.Policy); err == nil {
 		for _, option := range kind.Options {
-			if value, given := r.Spec.Options[option.Name]; given && value != option.Default {
+			inLabel := kind.Name == policy.Expr && option.Name == policy.ExprScore
+			if value, given := r.Spec.Options[option.Name]; given && value != option.Default && !inLabel {
 				parts = append(parts, option.Name+" "+r.Spec.ShowOption(option.Name, r.Configuration))
 			}
 		}

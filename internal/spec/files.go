@@ -1,9 +1,25 @@
 package spec
 
 import (
+	"maps"
+
 	"makespanner/internal/policy"
 	"makespanner/internal/policy/yarn/queuefile"
 )
+
+// AllOptions returns the options together with the bounds that are not set.
+func (s Spec) AllOptions() map[string]string {
+	options := map[string]string{}
+	if kind, err := policy.Lookup(s.Policy); err == nil {
+		for _, option := range kind.Options {
+			if option.Bound {
+				options[option.Name] = option.Default
+			}
+		}
+	}
+	maps.Copy(options, s.Options)
+	return options
+}
 
 // ShowOption returns an option's value for people, which for a file is a summary.
 // A configuration goes by the name under which it is saved, if it has one.

@@ -60,7 +60,8 @@ func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
 func (e *FieldError) Unwrap() error { return e.Err }
 
 // Normalize checks the spec and returns it with every default written out, so
-// that two ways of asking for one run are equal. Its errors are *FieldError.
+// that two ways of asking for one run are equal. A bound that is not set is left out, so
+// a policy can gain one and its stored runs keep their specs. Its errors are *FieldError.
 func (s Spec) Normalize() (Spec, error) {
 	s.Engine = Engine
 	kind, err := LookupPolicy(s.Policy)
@@ -72,6 +73,11 @@ func (s Spec) Normalize() (Spec, error) {
 	}
 	if s.Options, err = kind.Resolve(s.Options); err != nil {
 		return s, &FieldError{"options", err}
+	}
+	for _, option := range kind.Options {
+		if option.Bound && s.Options[option.Name] == option.Default {
+			delete(s.Options, option.Name)
+		}
 	}
 	if s.Transforms, err = s.Transforms.Normalize(); err != nil {
 		return s, &FieldError{"transforms", err}
