@@ -11,4 +11,5 @@ func TakeShortcuts(t *testing.T) {
 	t.Cleanup(func() { shortcutSizes = usual })
 	s := &shortcutSizes
 	s.large, s.huge, s.tile, s.instants, s.jobsInPart, s.leaders, s.sortedJobs = 1, 1, 3, 20, 64, 12, 40
+	s.longest = 200
 }

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,9 +81,9 @@ func (l lanes) index() string {
 	return index + ";"
 }
 
-// writeIndex fills the index. Placements are in order of starting, so a pass for each magnitude sorts them.
-func (w *writer) writeIndex(l lanes, placements []sim.Placement) {
-	magnitudes := make([]uint8, len(placements)) // 0 for those that are not drawn
+// magnitudesOf gives 0 to the placements that are not drawn.
+func (l lanes) magnitudesOf(placements []sim.Placement) []uint8 {
+	magnitudes := make([]uint8, len(placements))
 	var digits [20]byte
 	for i := range placements {
 		p := &placements[i]
@@ -89,12 +91,29 @@ func (w *writer) writeIndex(l lanes, placements []sim.Placement) {
 			magnitudes[i] = uint8(len(strconv.AppendInt(digits[:0], int64(p.End-p.Start), 10)))
 		}
 	}
-	rows := w.Tree("placements_by_magnitude", "expression", "start_us", "rowid")
-	for wanted := range uint8(len(digits)) {
-		for i, m := range magnitudes {
-			if m == wanted+1 {
-				rows.Add(int64(m), int64(placements[i].Start), rowID(i))
+	return magnitudes
+}
+
+// inIndexOrder yields the placements from a magnitude on. They are in order of starting, so a pass for each magnitude sorts them.
+func inIndexOrder(magnitudes []uint8, least int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for wanted := uint8(least); wanted <= topMagnitude+1; wanted++ {
+			for i := 0; ; i++ {
+				skipped := bytes.IndexByte(magnitudes[i:], wanted)
+				if i += skipped; skipped < 0 {
+					break
+				}
+				if !yield(i) {
+					return
+				}
 			}
 		}
+	}
+}
+
+func (w *writer) writeIndex(placements []sim.Placement, magnitudes []uint8) {
+	rows := w.Tree("placements_by_magnitude", "expression", "start_us", "rowid")
+	for i := range inIndexOrder(magnitudes, 1) {
+		rows.Add(int64(magnitudes[i]), int64(placements[i].Start), rowID(i))
 	}
 }

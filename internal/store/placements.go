@@ -58,6 +58,21 @@ func held(resource int) string {
 	return fmt.Sprintf("slots * coalesce((SELECT amount FROM demands WHERE shape = tasks.shape AND resource_id = %d), 0)", rowID(resource))
 }
 
+// placementQueries returns the clauses that find the placements of a magnitude in a window, and the query for a sample of them.
+func (r *Result) placementQueries(digits int) (overlapping, sampling string) {
+	const inWindow = ` = ?1 AND start_us BETWEEN ?2 AND ?3 AND (start_us >= ?4 OR end_us > ?4)`
+	// Multiples of the golden ratio spread evenly over any run of ids, and fall in step with no pattern of nodes.
+	const sampled = ` AND id * 2654435769 % 4294967296 < ?5 LIMIT ?6`
+	if digits >= r.longest {
+		overlapping = ` FROM longest WHERE magnitude` + inWindow
+		return overlapping, `SELECT job, task, node, instance, slots, device, start_us, end_us, ending,
+			id, job_id - 1, task_id - 1, node_id - 1, master, cpu, memory, gpu` + overlapping + sampled
+	}
+	overlapping = ` FROM placements WHERE ` + r.lanes.condition() + ` AND ` + magnitude + inWindow
+	return overlapping, `SELECT ` + placementColumns + `, p.id, job_id - 1, task_id - 1, node_id - 1, master, ` +
+		held(sim.CPU) + `, ` + held(sim.Memory) + `, ` + held(sim.GPU) + ` FROM (SELECT *` + overlapping + sampled + `)` + placementJoins
+}
+
 // Placements returns those on the Lanes that start within the window or run into it, in
 // order of starting, and how many they are. Of more than limit it returns the
 // longest, by powers of ten; of the last power that has room, an even sample.
@@ -79,10 +94,9 @@ func (r *Result) Placements(ctx context.Context, window Window, limit int) (show
 		total, uncounted = total-before, window.From-1
 	}
 
-	overlapping := ` FROM placements WHERE ` + r.lanes.condition() + ` AND ` + magnitude + ` = ?1
-		AND start_us BETWEEN ?2 AND ?3 AND (start_us >= ?4 OR end_us > ?4)`
 	room := limit
 	for digits := topMagnitude; digits > 0; digits-- {
+		overlapping, sampling := r.placementQueries(digits)
 		earliest := window.From - sim.Time(math.Pow10(digits))
 		count := func(latest sim.Time) (n int, err error) {
 			err = r.db.QueryRowContext(ctx, `SELECT count(*)`+overlapping, digits, earliest, latest, window.From).Scan(&n)
@@ -104,11 +118,7 @@ func (r *Result) Placements(ctx context.Context, window Window, limit int) (show
 		if found == 0 {
 			continue
 		}
-		// Multiples of the golden ratio spread evenly over any run of ids, and
-		// fall in step with no pattern of nodes.
-		sample, err := all(ctx, r.db, scanPlacement, `
-			SELECT `+placementColumns+`, p.id, job_id - 1, task_id - 1, node_id - 1, master, `+held(sim.CPU)+`, `+held(sim.Memory)+`, `+held(sim.GPU)+`
-			FROM (SELECT *`+overlapping+` AND id * 2654435769 % 4294967296 < ?5 LIMIT ?6)`+placementJoins,
+		sample, err := all(ctx, r.db, scanPlacement, sampling,
 			digits, earliest, window.To, window.From, int64(min(room, found))<<32/int64(found), room)
 		if err != nil {
 			return nil, 0, err

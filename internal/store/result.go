@@ -26,6 +26,7 @@ type Result struct {
 	db                *sql.DB
 	steps, placements rowRange
 	lanes             lanes
+	longest           int // the least magnitude that the table of that name has
 }
 
 // A Window is an interval on the trace's clock.
@@ -78,6 +79,10 @@ func (r *Result) load(ctx context.Context) (err error) {
 		return err
 	}
 	if err := r.meta(ctx, "lanes", &r.lanes); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	r.longest = topMagnitude + 1
+	if err := r.meta(ctx, "longest", &r.longest); err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
 	return errors.Join(r.meta(ctx, "start", &r.From), r.meta(ctx, "end", &r.To), r.db.QueryRowContext(ctx, `

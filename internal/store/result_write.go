@@ -26,6 +26,10 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 		meta["lanes"] = drawn
 	}
 	schema := resultSchema + addStepColumns(columns) + drawn.index()
+	copied := len(run.Result.Placements) >= shortcutSizes.large
+	if copied {
+		schema += longestSchema
+	}
 	var placedIn []string
 	log, _ := run.Result.Report.(*yarn.Log)
 	if log != nil {
@@ -39,11 +43,12 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 		jobs := run.Jobs()
 		shortcuts := &shortcutWriter{jobs: jobs, placedIn: placedIn}
 		// These two stay in sequence, as gob numbers types in the order in which the process meets them.
+		// The last of the shortcuts takes much memory, so it comes long after the jobs are let go.
 		writeParts := w.partsAhead(ctx, large, func(to partSink) error {
-			if err := shortcuts.write(to, run); err != nil {
+			if err := writeReplay(to, run); err != nil {
 				return err
 			}
-			return writeReplay(to, run)
+			return shortcuts.write(to, run)
 		})
 		defer writeParts()
 
@@ -57,7 +62,10 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 		w.writeTasks(run, jobs, refusals)
 		w.writeDemands(p)
 		w.writePlacements(run.Result.Placements)
-		w.writeIndex(drawn, run.Result.Placements)
+		magnitudes := drawn.magnitudesOf(run.Result.Placements)
+		if w.writeIndex(run.Result.Placements, magnitudes); copied {
+			meta["longest"] = w.writeLongest(p, run.Result.Placements, magnitudes)
+		}
 		distributions := ahead(large, run.Distributions) // in the memory that the jobs had
 		w.writeSteps(p, steps, columns)
 		if log != nil {

@@ -27,12 +27,13 @@ var shortcutSizes = struct {
 	large      int // the placements, or jobs, from which a run has shortcuts
 	aside      int // the placements from which several goroutines make a file
 	huge       int // the placements that take too long to go through for one chart
+	longest    int // placements that are copied for the Gantt chart
 	tile       int // stays in a part
 	instants   int // at which sums are kept: so many by time, and as many by starts
 	jobsInPart int // a multiple of 64
 	leaders    int // jobs that are listed for each order
 	sortedJobs int // the most that SQLite sorts at once for a page
-}{large: 100_000, aside: 100_000, huge: 1_000_000, tile: 256, instants: 2000, jobsInPart: 1 << 16, leaders: 2000, sortedJobs: 20_000}
+}{large: 100_000, aside: 100_000, huge: 1_000_000, longest: 30_000, tile: 256, instants: 2000, jobsInPart: 1 << 16, leaders: 2000, sortedJobs: 20_000}
 
 // mostStoredLinks keeps an overview quick to read.
 const mostStoredLinks = 100_000

@@ -3,6 +3,7 @@ package store_test
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"math"
@@ -55,6 +56,28 @@ func TestTheIndexFindsTheJobsThatSQLDoes(t *testing.T) {
 				if got, total, err := indexed.Jobs(t.Context(), q); err != nil || total != wantTotal || !reflect.DeepEqual(got, want) {
 					t.Fatalf("%+v: got %d, %v (%v), want %d, %v", q, total, got, err, wantTotal, want)
 				}
+			}
+		}
+	}
+}
+
+func TestTheCopyOfTheLongestGivesTheSameGanttChart(t *testing.T) {
+	w, s := variedJobs(300), specOf("firstfit", "nodes=20,cpu=4,memory=2GiB")
+	_, plain, _ := stored(t, w, s)
+	store.TakeShortcuts(t)
+	run, copied, path := stored(t, w, s)
+	db := must(sql.Open("sqlite3", path))
+	defer db.Close()
+	var rows int
+	if check(t, db.QueryRow("SELECT count(*) FROM longest").Scan(&rows)); rows == 0 || rows == len(run.Result.Placements) {
+		t.Fatalf("%d placements are copied; want some but not all", rows)
+	}
+	for _, window := range []store.Window{store.Always, {From: 30 * sim.Second, To: 90 * sim.Second}, {From: plain.To / 2, To: plain.To}} {
+		for _, limit := range []int{3, 40, 150, 1000} {
+			want, wantTotal, err := plain.Placements(t.Context(), window, limit)
+			check(t, err)
+			if got, total, err := copied.Placements(t.Context(), window, limit); err != nil || total != wantTotal || !reflect.DeepEqual(got, want) {
+				t.Errorf("%d in %v: got %d of %d (%v), which are not the %d of %d", limit, window, len(got), total, err, len(want), wantTotal)
 			}
 		}
 	}

@@ -21,7 +21,7 @@ const (
 )
 
 const metaSchema = `CREATE TABLE meta (
-    key   TEXT PRIMARY KEY, -- spec, summary, distributions, timeline, start and end in seconds; on many nodes lanes; under YARN vcores_count
+    key   TEXT PRIMARY KEY, -- spec, summary, distributions, timeline, start and end in seconds; on many nodes lanes; if large longest; under YARN vcores_count
     value TEXT NOT NULL     -- JSON
 ) WITHOUT ROWID`
 
