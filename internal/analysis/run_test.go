@@ -88,8 +88,8 @@ func TestFiguresOfAWorkedSchedule(t *testing.T) {
 		t.Errorf("counts are %v", counts)
 	}
 	wantJobs := []JobResult{
-		{sim.Completed, 100 * s, 140 * s, 3_333_333, true}, {sim.Cut, 120 * s, 150 * s, 15 * s, true},
-		{Outcome: sim.Unschedulable}, {sim.Completed, 120 * s, 120 * s, 20 * s, true},
+		{100 * s, 140 * s, 3_333_333, true, sim.Completed}, {120 * s, 150 * s, 15 * s, true, sim.Cut},
+		{Outcome: sim.Unschedulable}, {120 * s, 120 * s, 20 * s, true, sim.Completed},
 	}
 	if jobs := run.Jobs(); !reflect.DeepEqual(jobs, wantJobs) {
 		t.Errorf("jobs are %v, want %v", jobs, wantJobs)

@@ -6,11 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"time"
 
-	"makespanner/internal/runner"
-	"makespanner/internal/sim"
-	"makespanner/internal/spec"
 	"makespanner/internal/trace"
 )
 
@@ -106,34 +102,4 @@ func (s *Suite) nodes(ctx context.Context) error {
 		name: "drf, like jobs on 100 nodes", trace: path, policy: "drf", flags: []string{"--cluster", "nodes=100,cpu=32,memory=1TiB"},
 		count: int64(jobs), things: "jobs", peer: "nodes",
 	})
-}
-
-// workflows times the 250 runs in this process, as starting one would take longer
-// than they do.
-func (s *Suite) workflows(ctx context.Context) error {
-	const passes = 100
-	machine := sim.Cluster{Groups: []sim.NodeGroup{{Nodes: 1, Capacity: map[string]sim.Amount{"cpu": 100 * sim.Unit, "memory": 100 * sim.Unit}}}}
-	var tasks int64
-	var reading, running time.Duration
-	for range s.size(passes) {
-		for size := 10; size <= 50; size += 10 {
-			began := ownCPU()
-			t, err := trace.ReadFile(ctx, filepath.Join(s.Traces, "workflows", fmt.Sprintf("dag%d.csv", size)), trace.Options{})
-			if err != nil {
-				return err
-			}
-			read := ownCPU()
-			alone, _, err := runner.Complete(t, spec.Spec{Policy: "tetris", Cluster: machine, EachJob: true})
-			if err != nil {
-				return err
-			}
-			if _, err := runner.ExecuteEachJob(ctx, t.Workload, alone, runner.ExecuteOptions{}); err != nil {
-				return err
-			}
-			tasks, reading, running = tasks+int64(len(t.Workload.Tasks)), reading+read-began, running+ownCPU()-read
-		}
-	}
-	s.report("tetris, 250 workflows", rate(tasks, "tasks", reading+running).atLeast(500_000),
-		Figure{Value: rate(tasks, "", running).Value, Unit: "tasks/s once read"})
-	return nil
 }
