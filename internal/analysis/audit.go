@@ -76,36 +76,13 @@ func newAudit(rules sim.Rules) *audit { return &audit{rules: rules, counts: map[
 // run returns the schedule arranged and its lower bound, or an *AuditError.
 func (a *audit) run(p *sim.Problem, result *sim.Result) (*schedule, bound.Bound, error) {
 	a.schedule = arrange(p, a.wellFormed(p, result.Placements))
-	schedulable := schedulableTasks(p)
-	lengths := make([]sim.Time, len(p.Tasks))
 	a.outcomes = result.Outcomes
-	for task := range p.OwnTasks() {
-		outcome := sim.Unschedulable
-		lengths[task] = bound.Absent
-		switch {
-		case schedulable[task] && a.gaveUp(task):
-			a.checkTask(task)
-			outcome = result.Outcomes[task]
-		case schedulable[task]:
-			lengths[task], outcome = a.leastLength(task), a.checkTask(task)
-		case a.ran(task):
-			a.fail(CheckPresence, "%s ran, but it or an ancestor fits nowhere on this cluster", p.FullName(task))
-		}
-		if a.marking {
-			result.Outcomes[task] = outcome
-		} else if result.Outcomes[task] != outcome {
-			a.fail(CheckPresence, "%s is counted as %v, but is %v", p.FullName(task), result.Outcomes[task], outcome)
-		}
-	}
+	var lengths []sim.Time
+	a.together(func() { lengths = a.checkTasks() }, a.sortByTime)
 	a.checkMasters()
 	a.checkNodeStates(result.NodeChanges)
-	a.checkCapacity()
-
-	lower := bound.Simple(p, lengths)
-	if len(a.placements) > 0 && a.makespan() > lower.Makespan {
-		preemptive := a.interrupted && slices.ContainsFunc(a.placements, func(placed sim.Placement) bool { return a.keepsWork(placed.Ending) })
-		lower = bound.Tighten(lower, p, lengths, preemptive)
-	}
+	var lower bound.Bound
+	a.together(a.checkCapacity, func() { lower = a.lowerBound(lengths) })
 	if len(a.placements) > 0 && a.makespan() < lower.Makespan {
 		a.fail(CheckBound, "the makespan of %v s is under the lower bound of %v s (%s)", a.makespan(), lower.Makespan, lower.Reason)
 	}
@@ -113,6 +90,40 @@ func (a *audit) run(p *sim.Problem, result *sim.Result) (*schedule, bound.Bound,
 		return nil, lower, &a.failed
 	}
 	return a.schedule, lower, nil
+}
+
+// checkTasks returns the least length of each task, for the lower bound.
+func (a *audit) checkTasks() []sim.Time {
+	schedulable := schedulableTasks(a.Problem)
+	lengths := make([]sim.Time, len(a.Tasks))
+	for task := range a.OwnTasks() {
+		outcome := sim.Unschedulable
+		lengths[task] = bound.Absent
+		switch {
+		case schedulable[task] && a.gaveUp(task):
+			a.checkTask(task)
+			outcome = a.outcomes[task]
+		case schedulable[task]:
+			lengths[task], outcome = a.leastLength(task), a.checkTask(task)
+		case a.ran(task):
+			a.fail(CheckPresence, "%s ran, but it or an ancestor fits nowhere on this cluster", a.FullName(task))
+		}
+		if a.marking {
+			a.outcomes[task] = outcome
+		} else if a.outcomes[task] != outcome {
+			a.fail(CheckPresence, "%s is counted as %v, but is %v", a.FullName(task), a.outcomes[task], outcome)
+		}
+	}
+	return lengths
+}
+
+func (a *audit) lowerBound(lengths []sim.Time) bound.Bound {
+	lower := bound.Simple(a.Problem, lengths)
+	if len(a.placements) == 0 || a.makespan() <= lower.Makespan {
+		return lower
+	}
+	preemptive := a.interrupted && slices.ContainsFunc(a.placements, func(placed sim.Placement) bool { return a.keepsWork(placed.Ending) })
+	return bound.Tighten(lower, a.Problem, lengths, preemptive)
 }
 
 // wellFormed returns the placements that refer to things that exist.

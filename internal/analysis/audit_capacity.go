@@ -41,10 +41,9 @@ func (s *schedule) sortByTime() {
 	}
 }
 
-// checkCapacity replays starts and ends in order. At one instant, ends come
-// first, then each placement of no length by itself, then the other starts.
+// checkCapacity replays starts and ends in the order of sortByTime. At one instant,
+// ends come first, then each placement of no length by itself, then the other starts.
 func (a *audit) checkCapacity() {
-	a.sortByTime()
 	placements, starts, ends := a.placements, a.byStart, a.byEnd
 	l := ledger{a, make([]sim.Amount, len(a.Nodes)*len(a.Resources)), make([]sim.Amount, len(a.Nodes)), map[device]sim.Amount{}}
 	for len(starts) > 0 {

@@ -92,6 +92,7 @@ func recordedPlacements(p *sim.Problem) []sim.Placement {
 // is nil unless the log keeps to all that the bound assumes.
 func auditLog(s *schedule) (*Log, *bound.Bound) {
 	a := &audit{schedule: s, counts: map[string]int{}, pooled: true}
+	a.sortByTime()
 	a.checkCapacity()
 	lengths := make([]sim.Time, len(s.Tasks))
 	for id := range sim.TaskID(len(s.Tasks)) {

@@ -52,7 +52,6 @@ func (a *audit) analyze(p *sim.Problem, result *sim.Result) (*Run, error) {
 func measure(s *schedule, result *sim.Result, lower *bound.Bound) *Run {
 	r := &Run{Problem: s.Problem, Result: result, schedule: s}
 	summary := &r.Summary
-	summary.Digest, summary.Work = s.digest(), workDigest(result.Outcomes[:s.OwnTasks()])
 	r.countOutcomes()
 	var makespan sim.Time
 	if len(result.Placements) > 0 {
@@ -62,11 +61,13 @@ func measure(s *schedule, result *sim.Result, lower *bound.Bound) *Run {
 			summary.LowerBound, summary.BoundReason = new(lower.Makespan.Seconds()), lower.Reason
 		}
 	}
-	r.measureUsage(makespan)
-	r.measureEnergy(makespan)
-	r.countDeadlines()
-	summary.Fairness = s.fairness()
-	r.measureJobs()
+	s.together(func() { summary.Fairness = s.fairness() }, func() {
+		summary.Digest, summary.Work = s.digest(), workDigest(result.Outcomes[:s.OwnTasks()])
+		r.measureUsage(makespan)
+		r.measureEnergy(makespan)
+		r.countDeadlines()
+	})
+	r.measureJobs() // by itself, as it and fairness each need much memory
 	return r
 }
 
