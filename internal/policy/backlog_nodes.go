@@ -24,7 +24,7 @@ const (
 type roomyNodes struct {
 	view      *sim.View
 	nodes     *nodeIndex
-	contended []int
+	contended roomColumns
 	column    int // where a row has its slot
 
 	// If complete, list has every node that holds a slot of some waiting task.
@@ -67,7 +67,7 @@ func (x *roomyNodes) noteEndings(round *sim.Round, waiting waitingRows) {
 		}
 	}
 	x.list = slices.DeleteFunc(x.list, func(node sim.NodeID) bool {
-		x.free = x.appendFree(x.free[:0], node)
+		x.free = x.contended.appendRoom(x.free[:0], x.view.Space(node))
 		x.listed[node] = waiting.Any(func(row index.Row) bool { return within(x.slotOf(row), x.free) })
 		return !x.listed[node]
 	})
@@ -106,7 +106,7 @@ func (x *roomyNodes) measure(head *reservation) {
 	}
 	x.free, x.spared = x.free[:0], x.spared[:0]
 	for _, node := range x.list {
-		x.free = x.appendFree(x.free, node)
+		x.free = x.contended.appendRoom(x.free, x.view.Space(node))
 		if head != nil {
 			for _, r := range x.contended {
 				x.spared = append(x.spared, min(x.free[len(x.spared)], int64(head.leaves(node, r))))
@@ -136,19 +136,6 @@ func (x *roomyNodes) anyHolds(row index.Row, labels int32, head *reservation) bo
 		}
 	}
 	return false
-}
-
-// appendFree adds the largest demand for each contended resource that the node holds.
-func (x *roomyNodes) appendFree(free []int64, node sim.NodeID) []int64 {
-	space := x.view.Space(node)
-	for _, r := range x.contended {
-		amount := space.Free()[r]
-		if r == sim.GPU || space.Closed() {
-			amount = min(amount, space.LargestGPU())
-		}
-		free = append(free, int64(amount))
-	}
-	return free
 }
 
 func (x *roomyNodes) slotOf(row index.Row) []int64 { return row[x.column:] }
