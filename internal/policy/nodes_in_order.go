@@ -6,13 +6,21 @@ import (
 )
 
 // nodesInOrder is the index for first fit, under which nodes never change places.
+//
+// A row is the node's room, and then the least of that as a share of the cluster.
+// Without it, a node that has only cores left and one that has only memory would
+// together look as if they had room, and a search would visit most full nodes.
 type nodesInOrder struct {
 	view    *sim.View
 	columns roomColumns
+	weights []float64    // by column: what turns an amount into a share
 	room    index.Peaks  // by node
 	runEnd  []sim.NodeID // by node: the first later one of another class
 	row     index.Row
 }
+
+// wholeCluster is the share that stands for all of a resource.
+const wholeCluster = 1 << 50
 
 // roomColumns lists the resources that decide whether a slot fits on a node.
 type roomColumns []int
@@ -52,7 +60,10 @@ func (c roomColumns) holds(space *sim.Space, demand sim.Vector) bool {
 
 func newNodesInOrder(view *sim.View) *nodesInOrder {
 	nodes, columns := view.Nodes(), newRoomColumns(view)
-	x := &nodesInOrder{view: view, columns: columns, room: index.NewPeaks(len(nodes), len(columns)), runEnd: make([]sim.NodeID, len(nodes))}
+	x := &nodesInOrder{view: view, columns: columns, room: index.NewPeaks(len(nodes), len(columns)+1), runEnd: make([]sim.NodeID, len(nodes))}
+	for _, r := range columns {
+		x.weights = append(x.weights, wholeCluster/float64(max(view.Capacity()[r], 1)))
+	}
 	for node := len(nodes) - 1; node >= 0; node-- {
 		if x.runEnd[node] = sim.NodeID(node + 1); node+1 < len(nodes) && nodes[node+1].Class == nodes[node].Class {
 			x.runEnd[node] = x.runEnd[node+1]
@@ -62,13 +73,22 @@ func newNodesInOrder(view *sim.View) *nodesInOrder {
 }
 
 func (x *nodesInOrder) update(node sim.NodeID) {
-	x.row = x.columns.appendRoom(x.row[:0], x.view.Space(node))
+	x.row = x.withLeastShare(x.columns.appendRoom(x.row[:0], x.view.Space(node)))
 	x.room.Set(int(node), x.row)
+}
+
+// withLeastShare completes a row. One that covers another still does afterwards.
+func (x *nodesInOrder) withLeastShare(row index.Row) index.Row {
+	least := float64(wholeCluster)
+	for i, weight := range x.weights {
+		least = min(least, float64(max(row[i], 0))*weight)
+	}
+	return append(row, int64(least))
 }
 
 // next returns the first node, from one on, that holds a slot of the demand.
 func (x *nodesInOrder) next(from sim.NodeID, demand sim.Vector) (sim.NodeID, bool) {
-	x.row = appendAmounts(x.row[:0], x.columns, demand, 1)
+	x.row = x.withLeastShare(appendAmounts(x.row[:0], x.columns, demand, 1))
 	node, found := x.room.First(int(from), x.row)
 	return sim.NodeID(node), found
 }
