@@ -172,6 +172,10 @@ func (q *backlog) front() (index.Cell, bool) { return q.trie.Front() }
 // anyFits says whether some task may fit now, whatever its labels.
 func (q *backlog) anyFits() bool {
 	q.measure(nil)
+	if len(q.contended) == 1 && q.roomy == nil && !q.isEmpty() {
+		_, least := q.trie.Summary() // with one amount to fit, that is a real task's
+		return q.mayFit(least)
+	}
 	return q.trie.Any(q.mayFit)
 }
 

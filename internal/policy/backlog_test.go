@@ -66,6 +66,30 @@ func samePlacements(t *testing.T, p *sim.Problem, indexed, obvious sim.PolicyMak
 	}
 }
 
+// Most rounds here bring one job and end none, and some jobs outrun their estimates.
+func TestEasyMatchesObviousOnATrickle(t *testing.T) {
+	for seed := range uint64(8) {
+		r, b := rand.New(rand.NewPCG(seed, 2)), sim.NewBuilder()
+		for i := range 200 {
+			duration := sim.Time(r.IntN(80)) * sim.Second
+			_, err := b.AddTask(sim.TaskSpec{
+				Job: b.AddJob(sim.JobSpec{Name: strconv.Itoa(i)}), Submit: sim.Time(3*i) * sim.Second,
+				Duration: duration, Estimate: duration * sim.Time(3+r.IntN(8)) / 4,
+				Demand: sim.Vector{sim.Unit}, Count: 1 << r.IntN(6), Gang: r.IntN(8) > 0,
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		w, err := b.Build()
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := simtest.On(t, w, sim.Cluster{Groups: []sim.NodeGroup{{Nodes: 1, Capacity: map[string]sim.Amount{"cpu": 50 * sim.Unit}}}})
+		samePlacements(t, p, easyKind.Maker(nil, 0), obviousMaker(nil, (*obvious).easy))
+	}
+}
+
 func TestLongQueuesMatchObviousPolicies(t *testing.T) {
 	for kind, decide := range map[*Kind]func(*obvious){&firstFitKind: (*obvious).firstFit, &easyKind: (*obvious).easy} {
 		for seed := range uint64(12) {

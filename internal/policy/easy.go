@@ -1,6 +1,9 @@
 package policy
 
-import "makespanner/internal/sim"
+import (
+	"makespanner/internal/sim"
+	"makespanner/internal/sim/index"
+)
 
 var easyKind = Kind{
 	Name: "easy", Title: "EASY", Family: batch,
@@ -50,6 +53,13 @@ func (p *easy) Schedule(round *sim.Round) error {
 	if len(round.Released) == 1 && p.waiting.isEmpty() && p.startAll(round, round.Released[0], p.place, nil) {
 		return nil // with no rival, it need not be filed
 	}
+	if len(round.Released) == 1 && p.isSettled(round) {
+		entry := p.tickets.issue(round.Released[0])
+		if head, _ := p.waiting.front(); p.waiting.trie.Entry(head).Less(entry.Key) {
+			p.joinBehind(round, p.waiting.task(head), entry)
+			return nil
+		}
+	}
 	for _, task := range round.Released {
 		p.waiting.add(p.tickets.issue(task))
 	}
@@ -61,6 +71,23 @@ func (p *easy) Schedule(round *sim.Round) error {
 		p.waiting.remove(head)
 	}
 	return nil
+}
+
+// isSettled says that tasks wait, and none can start now since none could in the
+// last round: the pool, their order and the shadow time are all as they were.
+func (p *easy) isSettled(round *sim.Round) bool {
+	quiet := len(round.Ended)+len(round.Changed)+len(round.Stranded) == 0 && !p.running.anyDue()
+	return quiet && p.head.isPool && p.waiting.order == nil && !p.waiting.isEmpty()
+}
+
+// joinBehind backfills a newcomer to a settled queue, or else files it.
+func (p *easy) joinBehind(round *sim.Round, head sim.TaskID, newcomer index.Entry) {
+	if task := sim.TaskID(newcomer.Item); p.place(p.view.ShapeOf(task)) != nil {
+		if p.head.reserve(p.view.ShapeOf(head), p.running); p.startAround(round, task) {
+			return
+		}
+	}
+	p.waiting.add(newcomer)
 }
 
 func (p *easy) place(shape sim.ShapeID) []sim.Slice { return p.nodes.place(shape, nil) }

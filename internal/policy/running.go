@@ -120,9 +120,14 @@ func addSlots(sum, demand sim.Vector, slots int32) {
 	}
 }
 
+// anyDue says that some attempt has reached the end under which it is filed.
+func (s *runningSet) anyDue() bool {
+	return len(s.runs[0]) > 0 && sim.Time(s.runs[0][0].Rank) <= s.view.Now()
+}
+
 // noteOverruns files anew the attempts whose estimates have been raised.
 func (s *runningSet) noteOverruns() {
-	if first := s.runs[0]; len(first) == 0 || sim.Time(first[0].Rank) > s.view.Now() {
+	if !s.anyDue() {
 		return
 	}
 	var raised []sim.AttemptID
