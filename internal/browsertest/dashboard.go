@@ -54,7 +54,7 @@ func (d *Dashboard) start() {
 		d.t.Fatal(err)
 	}
 	log := slog.New(slog.NewTextHandler(d.t.Output(), nil))
-	d.runner = runner.Start(d.store, 1, log)
+	d.runner = runner.Start(d.store, runner.Config{Workers: 1, Log: log})
 	d.current.Store(server.New(server.Config{Store: d.store, Runner: d.runner, Log: log}))
 }
 

@@ -149,7 +149,7 @@ func (c *plotCommand) ofExperiment(ctx context.Context) (f chart.Figure, err err
 	if err != nil {
 		return f, fmt.Errorf("%s: %w", c.Data, err)
 	}
-	idle := runner.Start(catalogue, 0, slog.New(slog.DiscardHandler)) // drawing starts no queued run
+	idle := runner.Start(catalogue, runner.Config{Log: slog.New(slog.DiscardHandler)}) // drawing starts no queued run
 	defer idle.Close()
 	drawn, err := figures.Experiment(ctx, catalogue, idle, found)
 	if err != nil {

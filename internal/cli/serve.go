@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,8 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"makespanner/internal/fleet"
 	"makespanner/internal/memory"
-	"makespanner/internal/quantity"
 	"makespanner/internal/runner"
 	"makespanner/internal/server"
 	"makespanner/internal/store"
@@ -25,17 +26,15 @@ import (
 // shutdownGrace is how long requests under way may take once the server stops.
 const shutdownGrace = 5 * time.Second
 
-const leastMemory = 256 << 20
-
 // pageThreads is how many threads are left for pages while every worker is busy.
 const pageThreads = 3
 
 type serveCommand struct {
-	Listen  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (default: ${default}). Port 0 takes any free one. Beyond loopback, a token is required."`
-	Data    string `default:"makespanner-data" placeholder:"DIR" help:"The folder that keeps traces and runs (default: ${default})."`
-	Workers *int   `placeholder:"N" help:"How many runs execute at once (default: the number of cores)."`
-	Memory  string `placeholder:"SIZE" help:"The memory that the server may use, as in 8GiB (default: the machine's or the container's). Runs wait until there is room for them."`
-	Token   string `env:"MAKESPANNER_TOKEN" help:"Require this token of every request. Beyond loopback, one is generated if none is given."`
+	Listen string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (default: ${default}). Port 0 takes any free one. Beyond loopback, a token is required."`
+	Data   string `default:"makespanner-data" placeholder:"DIR" help:"The folder that keeps traces and runs (default: ${default})."`
+	machineFlags
+	Token string `env:"MAKESPANNER_TOKEN" help:"Require this token of every request. Beyond loopback, one is generated if none is given."`
+	fleetFlags
 }
 
 // Validate is called by the parser, so its errors are wrong usage.
@@ -43,22 +42,10 @@ func (c *serveCommand) Validate() error {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		return fmt.Errorf("--listen %q needs a host and a port, as in 127.0.0.1:8080", c.Listen)
 	}
-	if c.Workers != nil && *c.Workers < 1 {
-		return fmt.Errorf("--workers is %d, but must be at least 1", *c.Workers)
+	if c.workers() == 0 && !c.takesWorkers() {
+		return errors.New("--workers 0 leaves all runs to other machines, so it needs --accept-workers or --nats")
 	}
-	_, err := c.memory()
-	return err
-}
-
-func (c *serveCommand) memory() (int64, error) {
-	if c.Memory == "" {
-		return memory.OfMachine(), nil
-	}
-	bytes, err := quantity.ParseBytes(c.Memory)
-	if err != nil || bytes < leastMemory {
-		return 0, fmt.Errorf("--memory %q needs a size with its unit, of at least 256MiB, as in 8GiB", c.Memory)
-	}
-	return bytes, nil
+	return cmp.Or(c.checkMachine(), c.checkFleet())
 }
 
 // Run serves the dashboard until the context ends.
@@ -76,23 +63,23 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, data.Close()) }()
-	workers := runtime.GOMAXPROCS(0)
-	if c.Workers != nil {
-		workers = *c.Workers
-	}
+	workers := c.workers()
 	// Were there no more threads than workers, a page would wait its turn anew after each call to SQLite.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), workers+pageThreads)))
 	log := slog.New(slog.NewTextHandler(out.stderr, nil))
-	bytes, err := c.memory()
-	if err != nil {
-		return err
-	}
-	defer memory.Confine(bytes)()
-	runs := runner.StartWithin(data, workers, bytes, log)
+	defer memory.Confine(c.bytes)()
+	runs := runner.Start(data, runner.Config{Workers: workers, Memory: c.bytes, Log: log, Remote: c.takesWorkers()})
 	defer runs.Close()
+	var dispatcher *fleet.Dispatcher
+	if c.takesWorkers() {
+		if dispatcher, err = c.dispatch(ctx, fleet.Config{Store: data, Runner: runs, Log: log}, out); err != nil {
+			return err
+		}
+		defer dispatcher.Close()
+	}
 
 	web := &http.Server{
-		Handler:           server.New(server.Config{Store: data, Runner: runs, Log: log, Token: token}),
+		Handler:           server.New(server.Config{Store: data, Runner: runs, Fleet: dispatcher, Log: log, Token: token}),
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),

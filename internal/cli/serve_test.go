@@ -35,7 +35,7 @@ func TestServe(t *testing.T) {
 		{"--listen=" + address, exitBadInput, "take a free port with --listen 127.0.0.1:0"},
 		{"--listen=127.0.0.1:0", exitBadInput, "another server is using"},
 		{"--listen=8080", exitUsage, "a host and a port"},
-		{"--workers=0", exitUsage, "at least 1"},
+		{"--workers=0", exitUsage, "needs --accept-workers"},
 	} {
 		var stderr strings.Builder
 		if got := Run(ctx, []string{"serve", "--data", data, tt.flag}, io.Discard, &stderr); got != tt.exit || !strings.Contains(stderr.String(), tt.want) {

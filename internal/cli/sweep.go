@@ -61,7 +61,7 @@ func (f *labFlags) inLab(ctx context.Context, out *streams, work func(lab) error
 		return err
 	}
 	defer catalogue.Close()
-	pool := runner.Start(catalogue, workers, slog.New(slog.NewTextHandler(out.stderr, nil)))
+	pool := runner.Start(catalogue, runner.Config{Workers: workers, Log: slog.New(slog.NewTextHandler(out.stderr, nil))})
 	defer pool.Close()
 	return work(lab{pool, catalogue})
 }

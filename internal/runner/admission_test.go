@@ -48,7 +48,7 @@ func (l *lab) awaitStage(id int64, want Stage) {
 }
 
 // untilCancelled simulates for ever, but for sjf, which is done at once.
-func untilCancelled(ctx context.Context, _ *sim.Workload, s spec.Spec, _ string, m *meter) (analysis.Summary, error) {
+func untilCancelled(ctx context.Context, _ *sim.Workload, s spec.Spec, _ string, m *Meter) (analysis.Summary, error) {
 	if m.simulating(0, 0); s.Policy != "sjf" {
 		<-ctx.Done()
 	}

@@ -1,6 +1,10 @@
 package runner
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"makespanner/internal/spec"
+)
 
 // A Stage is a part of a run's work.
 type Stage string
@@ -19,6 +23,8 @@ type Progress struct {
 	Stage Stage `json:"stage"`
 	Done  int64 `json:"done"`
 	Total int64 `json:"total"`
+	// Worker names the remote worker that has the run, if one does.
+	Worker string `json:"worker,omitempty"`
 }
 
 // Share is the part of the stage that is done, from 0 to 1.
@@ -35,16 +41,24 @@ func (p Progress) Waits() bool { return p.Stage == Waiting }
 // Progress returns the progress of a run, or nil unless it is running.
 func (r *Runner) Progress(id int64) *Progress {
 	a := r.attemptAt(id)
-	if a == nil {
-		return nil
+	if a != nil {
+		return new(r.ProgressOf(a.run.TraceID, a.meter))
 	}
-	if a.meter.waiting.Load() {
-		return &Progress{Stage: Waiting}
+	if progress, running := r.remote.Load().running[id]; running {
+		return &progress
 	}
-	if latest := a.meter.latest.Load(); latest != nil {
-		return new(*latest)
+	return nil
+}
+
+// ProgressOf returns the progress of an order that is being carried out.
+func (e *Executor) ProgressOf(traceID int64, m *Meter) Progress {
+	if m.waiting.Load() {
+		return Progress{Stage: Waiting}
 	}
-	return &Progress{Reading, r.traces.bytesRead(a.run.TraceID), a.meter.bytes.Load()}
+	if latest := m.latest.Load(); latest != nil {
+		return *latest
+	}
+	return Progress{Stage: Reading, Done: e.traces.bytesRead(traceID), Total: m.bytes.Load()}
 }
 
 // attemptAt returns nil unless the run is active. It never waits for the catalogue to be written.
@@ -54,16 +68,21 @@ func (r *Runner) attemptAt(id int64) *attempt {
 	return r.active[id]
 }
 
-// A meter takes reports from a worker.
-type meter struct {
+// A Meter takes reports from a run.
+type Meter struct {
 	bytes   atomic.Int64             // of the trace's file
 	latest  atomic.Pointer[Progress] // nil while reading, which runs share
 	waiting atomic.Bool              // for memory
 	watch   *watch
 }
 
-func (m *meter) wait() { m.waiting.Store(true) }
+// NewMeter returns a meter for a run of the spec.
+func NewMeter(s spec.Spec) *Meter { return &Meter{watch: newWatch(s.Rules())} }
 
-func (m *meter) simulating(done, total int64) { m.latest.Store(&Progress{Simulating, done, total}) }
+func (m *Meter) wait() { m.waiting.Store(true) }
 
-func (m *meter) storing() { m.latest.Store(&Progress{Stage: Storing}) }
+func (m *Meter) simulating(done, total int64) {
+	m.latest.Store(&Progress{Stage: Simulating, Done: done, Total: total})
+}
+
+func (m *Meter) storing() { m.latest.Store(&Progress{Stage: Storing}) }

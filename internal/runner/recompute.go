@@ -39,9 +39,7 @@ func (r *Runner) recompute(ctx context.Context, id int64) error {
 			id, store.ErrNoResult, run.Spec.Engine)
 	}
 	run.SummaryOnly = false
-	again := &attempt{run: run}
-	again.meter.watch = newWatch(run.Spec.Rules())
-	summary, err := r.execute(ctx, again)
+	summary, err := r.execute(ctx, &attempt{run: run, meter: NewMeter(run.Spec)})
 	if err != nil {
 		return err
 	}

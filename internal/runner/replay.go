@@ -25,6 +25,11 @@ func (r *Runner) Replay(ctx context.Context, id int64) (*analysis.Replay, error)
 			return replay, err
 		}
 	}
+	if progress, remote := r.remote.Load().running[id]; remote {
+		if run, err := r.store.Run(ctx, id); err == nil && run.Status == store.Running {
+			return nil, fmt.Errorf("run %d %w yet: it is running on %s", id, store.ErrNoResult, progress.Worker)
+		}
+	}
 	run, err := r.store.Run(ctx, id)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 func TestARunIsReplayedLiveAndThenFromItsFile(t *testing.T) {
 	began, resume := make(chan struct{}), make(chan struct{})
-	l := newLab(t, t.TempDir(), 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *meter) (analysis.Summary, error) {
+	l := newLab(t, t.TempDir(), 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *Meter) (analysis.Summary, error) {
 		m.simulating(0, 0)
 		close(began)
 		request := <-m.watch.requests // the engine starts only once someone is asking

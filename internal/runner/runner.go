@@ -3,6 +3,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,33 +12,27 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"makespanner/internal/analysis"
 	"makespanner/internal/memory"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
-	"makespanner/internal/trace"
 )
 
 // A Runner executes a store's queued runs on a fixed number of goroutines. The
 // catalogue is the queue, so whatever is in it survives a restart.
 type Runner struct {
+	*Executor
 	store       *store.Store
-	log         *slog.Logger
-	traces      *cache[trace.Trace]
-	replays     *cache[analysis.Replay]
 	sample      atomic.Pointer[lastSample]
-	produce     producer
-	memory      int64        // all that it may use, in bytes
-	live        func() int64 // what it does use
-	gate        *memory.Gate
+	remote      atomic.Pointer[remoteWork]
 	width       int                // how many runs execute at once
 	recomputing singleflight.Group // by run
 	profiling   singleflight.Group // by trace and name
 
-	stop    context.CancelFunc
-	workers sync.WaitGroup
-	ended   chan struct{} // holds a token while a search may have a next step
-	wake    chan struct{} // holds a token while a run may be queued
+	stop      context.CancelFunc
+	workers   sync.WaitGroup
+	ended     chan struct{} // holds a token while a search may have a next step
+	wake      chan struct{} // holds a token while a run may be queued
+	offerable chan struct{} // likewise, for remote workers
 
 	// mu makes claiming a run and listing it as active one step, so that no run
 	// is cancelled or deleted in between.
@@ -47,29 +42,35 @@ type Runner struct {
 	listing sync.Mutex
 }
 
+// Config sizes a Runner.
+type Config struct {
+	Workers int   // how many runs execute here at once
+	Memory  int64 // in bytes; 0 is the machine's
+	Log     *slog.Logger
+	// Remote says that the caller will report on remote workers. Otherwise their runs are queued again.
+	Remote bool
+}
+
 // Start begins to execute the runs that are queued, and those to come.
-func Start(s *store.Store, workers int, log *slog.Logger) *Runner {
-	return StartWithin(s, workers, memory.OfMachine(), log)
-}
+func Start(s *store.Store, config Config) *Runner { return start(s, config, produce) }
 
-// StartWithin is Start with so many bytes of memory, in place of the machine's.
-func StartWithin(s *store.Store, workers int, bytes int64, log *slog.Logger) *Runner {
-	return start(s, workers, bytes, log, produce)
-}
-
-func start(s *store.Store, workers int, bytes int64, log *slog.Logger, produce producer) *Runner {
+func start(s *store.Store, config Config, produce producer) *Runner {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Runner{
-		store: s, log: log, produce: produce, width: workers,
-		memory: bytes, live: memory.Live, gate: memory.NewGate(budgetOf(bytes)),
-		traces: newCache(ctx, bytes/4, sizeOfTrace), replays: newCache(ctx, bytes/4, bytesOfReplay),
-		stop: stop, ended: make(chan struct{}, 1), wake: make(chan struct{}, 1), active: map[int64]*attempt{},
+		Executor: NewExecutor(ctx, cmp.Or(config.Memory, memory.OfMachine()), s.UploadPath, config.Log), store: s, width: config.Workers, stop: stop,
+		ended: make(chan struct{}, 1), wake: make(chan struct{}, 1), offerable: make(chan struct{}, 1), active: map[int64]*attempt{},
 	}
-	r.traces.inUse = r.gate.Counts
+	r.produce = produce
+	r.remote.Store(&remoteWork{})
+	if !config.Remote {
+		if err := s.MarkRemote(ctx, nil); err != nil {
+			r.log.Error("cannot take back the runs of remote workers", "error", err)
+		}
+	}
 	r.nudge()
 	r.workers.Go(func() { r.expireUploads(ctx) })
 	r.workers.Go(func() { r.growSizings(ctx) })
-	for range workers {
+	for range config.Workers {
 		r.workers.Go(func() { r.work(ctx) })
 	}
 	return r
@@ -161,8 +162,14 @@ func (r *Runner) DeleteTrace(ctx context.Context, id int64) error {
 }
 
 func (r *Runner) nudge() {
+	signal(r.wake)
+	signal(r.offerable)
+}
+
+// signal leaves a token in a channel, unless it has one.
+func signal(tokens chan<- struct{}) {
 	select {
-	case r.wake <- struct{}{}:
+	case tokens <- struct{}{}:
 	default:
 	}
 }

@@ -38,7 +38,7 @@ func newLabWithin(t *testing.T, dir string, workers int, bytes int64, produce pr
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := &lab{Runner: start(data, workers, bytes, slog.New(slog.DiscardHandler), produce), t: t}
+	l := &lab{Runner: start(data, Config{Workers: workers, Memory: bytes, Log: slog.New(slog.DiscardHandler)}, produce), t: t}
 	l.quit = sync.OnceFunc(func() { l.Close(); data.Close() })
 	t.Cleanup(l.quit)
 	l.trace, err = l.AddTrace(t.Context(), "two.csv", strings.NewReader(twoJobs))
@@ -82,7 +82,7 @@ func (l *lab) await(id int64, want store.Status) store.Run {
 
 // stalling reports a third done, announces the policy, and waits to be stopped.
 func stalling(began chan<- string) producer {
-	return func(ctx context.Context, _ *sim.Workload, s spec.Spec, _ string, m *meter) (analysis.Summary, error) {
+	return func(ctx context.Context, _ *sim.Workload, s spec.Spec, _ string, m *Meter) (analysis.Summary, error) {
 		m.simulating(1, 3)
 		began <- s.Policy
 		<-ctx.Done()
@@ -123,7 +123,7 @@ func TestCancel(t *testing.T) {
 	l := newLab(t, t.TempDir(), 1, stalling(began))
 	running, queued := l.submit("fcfs"), l.submit("sjf")
 	<-began
-	if got, want := l.Progress(running.ID), (Progress{Simulating, 1, 3}); got == nil || *got != want || l.Progress(queued.ID) != nil {
+	if got, want := l.Progress(running.ID), (Progress{Stage: Simulating, Done: 1, Total: 3}); got == nil || *got != want || l.Progress(queued.ID) != nil {
 		t.Errorf("got progress %v and %v, want %v and none", got, l.Progress(queued.ID), want)
 	}
 	for _, id := range []int64{queued.ID, running.ID} {
@@ -139,7 +139,7 @@ func TestCancel(t *testing.T) {
 
 func TestAPanicFailsOneRun(t *testing.T) {
 	var panicked atomic.Bool
-	l := newLab(t, t.TempDir(), 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *meter) (analysis.Summary, error) {
+	l := newLab(t, t.TempDir(), 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *Meter) (analysis.Summary, error) {
 		if !panicked.Swap(true) {
 			panic("out of tea")
 		}
@@ -162,7 +162,7 @@ func TestDeletingARunAsItFinishesLeavesNoFile(t *testing.T) {
 		"trace": func(l *lab, _ int64) error { return l.DeleteTrace(t.Context(), l.trace.ID) },
 	} {
 		dir, began, stopped := t.TempDir(), make(chan struct{}), make(chan struct{})
-		l := newLab(t, dir, 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *meter) (analysis.Summary, error) {
+		l := newLab(t, dir, 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *Meter) (analysis.Summary, error) {
 			close(began)
 			<-ctx.Done()
 			close(stopped)

@@ -71,7 +71,7 @@ func (r *Runner) AddSchedule(ctx context.Context, traceID int64, s spec.Spec, fi
 	if err != nil {
 		return Submission{}, err
 	}
-	leave, err := r.admitRun(ctx, record, s, true, &meter{})
+	leave, err := r.admitRun(ctx, record, s, true, &Meter{})
 	if err != nil {
 		return Submission{}, err
 	}

@@ -99,12 +99,7 @@ func (r *Runner) findSizing(ctx context.Context, question experiment.Sizing, fir
 	return 0, err
 }
 
-func (r *Runner) nudgeSizings() {
-	select {
-	case r.ended <- struct{}{}:
-	default:
-	}
-}
+func (r *Runner) nudgeSizings() { signal(r.ended) }
 
 // growSizings takes every search a step further, at the start and whenever runs have ended.
 func (r *Runner) growSizings(ctx context.Context) {

@@ -54,7 +54,7 @@ func (l *lab) wantCounts(id int64, want store.Counts) {
 // stallingOnce counts the runs that it finishes, and stalls at the third that it begins.
 func stallingOnce(finished *atomic.Int64, stalled chan<- string) producer {
 	var begun atomic.Int64
-	return func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *meter) (analysis.Summary, error) {
+	return func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *Meter) (analysis.Summary, error) {
 		if begun.Add(1) == 3 {
 			return stalling(stalled)(ctx, w, s, path, m)
 		}

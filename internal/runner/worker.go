@@ -3,13 +3,9 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"time"
 
 	"makespanner/internal/analysis"
-	"makespanner/internal/sim"
-	"makespanner/internal/spec"
 	"makespanner/internal/store"
 )
 
@@ -22,7 +18,7 @@ type attempt struct {
 	run    store.Run
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
-	meter  meter
+	meter  *Meter
 }
 
 func (r *Runner) work(ctx context.Context) {
@@ -65,7 +61,7 @@ func (r *Runner) claim(ctx context.Context, a *attempt) (found bool, err error) 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if a.run, found, err = r.store.Claim(ctx); found {
-		a.meter.watch = newWatch(a.run.Spec.Rules())
+		a.meter = NewMeter(a.run.Spec)
 		r.listing.Lock()
 		r.active[a.run.ID] = a
 		r.listing.Unlock()
@@ -100,62 +96,10 @@ func (r *Runner) record(ctx context.Context, a *attempt, summary analysis.Summar
 	return true
 }
 
-func (r *Runner) execute(ctx context.Context, a *attempt) (summary analysis.Summary, err error) {
-	defer r.recoverAs(&err)
-	if a.run.Spec.Engine != spec.Engine {
-		return summary, errors.New("another version of Makespanner queued it; start it again as a new run")
-	}
+func (r *Runner) execute(ctx context.Context, a *attempt) (analysis.Summary, error) {
 	record, err := r.store.Trace(ctx, a.run.TraceID)
-	if err != nil {
-		return summary, err
-	}
-	a.meter.bytes.Store(record.Bytes)
-	path := r.store.ResultPath(a.run.ID)
-	if a.run.SummaryOnly {
-		path = ""
-	}
-	leave, err := r.admitRun(ctx, record, a.run.Spec, path != "", &a.meter)
-	if err != nil {
-		return summary, err
-	}
-	defer leave()
-	parsed, err := r.cached(ctx, record)
-	if err != nil {
-		return summary, err
-	}
-	return r.produce(ctx, parsed.Workload, a.run.Spec, path, &a.meter)
-}
-
-// recoverAs turns a panic into an error, so that it harms one piece of work.
-func (r *Runner) recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		r.log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
-		*err = fmt.Errorf("a fault in Makespanner: %v; the server's log has the details", cause)
-	}
-}
-
-// A producer simulates a spec, and writes its result file at the path, unless
-// that is "", which it never is for jobs that run alone.
-type producer func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *meter) (analysis.Summary, error)
-
-func produce(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *meter) (analysis.Summary, error) {
-	m.simulating(0, 0)
-	options := ExecuteOptions{RecordSteps: !s.EachJob && path != "", Progress: m.simulating, watch: m.watch.requests}
-	if s.EachJob {
-		jobs, err := ExecuteEachJob(ctx, w, s, options)
-		if err != nil {
-			return analysis.Summary{}, err
-		}
-		m.storing()
-		return analysis.MeanOverJobs(jobs), store.WriteEachJobResult(ctx, path, s, jobs)
-	}
-	run, err := Execute(ctx, w, s, options)
 	if err != nil {
 		return analysis.Summary{}, err
 	}
-	if m.watch.finish(run); path == "" {
-		return run.Summary, nil
-	}
-	m.storing()
-	return run.Summary, store.WriteResult(ctx, path, s, run)
+	return r.Carry(ctx, Order{a.run.ID, a.run.Spec, record, a.run.SummaryOnly}, r.store.ResultPath(a.run.ID), a.meter)
 }

@@ -35,7 +35,7 @@ func newAPIClient(t *testing.T, workers int, token string) apiClient {
 		t.Fatal(err)
 	}
 	log := slog.New(slog.DiscardHandler)
-	runs := runner.Start(data, workers, log)
+	runs := runner.Start(data, runner.Config{Workers: workers, Log: log})
 	t.Cleanup(func() { runs.Close(); data.Close() })
 	return apiClient{New(Config{Store: data, Runner: runs, Log: log, Token: token}), t}
 }

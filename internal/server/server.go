@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"makespanner/internal/fleet"
 	"makespanner/internal/runner"
 	"makespanner/internal/store"
 )
@@ -25,7 +26,9 @@ const (
 type Config struct {
 	Store  *store.Store
 	Runner *runner.Runner
-	Log    *slog.Logger
+	// Fleet is nil unless the server takes remote workers.
+	Fleet *fleet.Dispatcher
+	Log   *slog.Logger
 	// Token, if set, must come with every request. Without one, the server
 	// answers only to loopback names, and must listen on loopback alone.
 	Token string
@@ -36,6 +39,7 @@ type Server struct {
 	http.Handler
 	store  *store.Store
 	runner *runner.Runner
+	fleet  *fleet.Dispatcher
 	log    *slog.Logger
 	token  string
 	pages  pageRenderer
@@ -45,7 +49,7 @@ type Server struct {
 
 // New returns a server with all its routes.
 func New(config Config) *Server {
-	s := &Server{store: config.Store, runner: config.Runner, log: config.Log, token: config.Token}
+	s := &Server{store: config.Store, runner: config.Runner, fleet: config.Fleet, log: config.Log, token: config.Token}
 	e := echo.New()
 	e.HTTPErrorHandler = s.handleError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{

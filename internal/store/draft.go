@@ -28,10 +28,14 @@ func (d draft) publish(path string) error {
 	if err := os.Rename(d.Name(), path); err != nil {
 		return err
 	}
+	return syncFolder(filepath.Dir(path))
+}
+
+func syncFolder(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil // it cannot sync a folder
 	}
-	folder, err := os.Open(filepath.Dir(path))
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}

@@ -58,14 +58,14 @@ func insertRun(ctx context.Context, tx *sql.Tx, traceID int64, sp spec.Spec, has
 	return id, err
 }
 
-const requeue = `UPDATE runs SET status = 'queued', error = '', started_at = NULL, finished_at = NULL`
+const requeue = `UPDATE runs SET status = 'queued', error = '', offered = 0, started_at = NULL, finished_at = NULL`
 
 // Claim marks the oldest queued run as running, and returns it if there is one.
-// Those of experiments come last.
+// Those of experiments come last, and of each kind, those that remote workers may be about to start.
 func (s *Store) Claim(ctx context.Context) (run Run, found bool, err error) {
 	ids, err := all(ctx, s.db, scanValue[int64], `
-		UPDATE runs SET status = 'running', started_at = ?
-		WHERE id = (SELECT id FROM runs WHERE status = 'queued' ORDER BY swept, id LIMIT 1) RETURNING id`, now())
+		UPDATE runs SET status = 'running', offered = 0, started_at = ?
+		WHERE id = (SELECT id FROM runs WHERE status = 'queued' ORDER BY swept, offered, id LIMIT 1) RETURNING id`, now())
 	if err != nil || len(ids) == 0 {
 		return run, false, err
 	}
@@ -103,7 +103,8 @@ func (s *Store) Cancel(ctx context.Context, id int64) error {
 // Release puts a running run back in the queue.
 func (s *Store) Release(ctx context.Context, id int64) error { return s.changeRun(ctx, id, requeue) }
 
+// requeueInterrupted leaves alone the runs of remote workers, which may have gone on.
 func (s *Store) requeueInterrupted(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, requeue+` WHERE status = 'running'`)
+	_, err := s.db.ExecContext(ctx, requeue+` WHERE status = 'running' AND NOT offered`)
 	return err
 }

@@ -122,17 +122,22 @@ func (s *Store) Runs(ctx context.Context, q RunQuery) (runs []Run, total int, er
 	// Sorting ids alone spares the other pages' runs from being read whole.
 	const usual = "runs.id DESC"
 	onPage := `SELECT runs.id` + fromRuns + ` WHERE ` + where + q.clause(runSortKeys, usual)
-	found, err := all(ctx, s.db, scanRun, selectRuns+` WHERE runs.id IN (`+onPage+`)`+
+	runs, err = s.runsWithClusters(ctx, selectRuns+` WHERE runs.id IN (`+onPage+`)`+
 		Page{Sort: q.Sort, Descending: q.Descending}.clause(runSortKeys, usual), args...)
-	runs = found[:0]
+	return runs, total, err
+}
+
+func (s *Store) runsWithClusters(ctx context.Context, query string, args ...any) ([]Run, error) {
+	found, err := all(ctx, s.db, scanRun, query, args...)
+	runs := found[:0]
 	for _, run := range found {
 		if err := s.attachCluster(ctx, &run); err == nil {
 			runs = append(runs, run)
 		} else if !errors.Is(err, sql.ErrNoRows) {
-			return nil, 0, about("run", run.ID, err)
+			return nil, about("run", run.ID, err)
 		}
 	}
-	return runs, total, err
+	return runs, err
 }
 
 // SetTags replaces a run's tags. They are kept trimmed, sorted and distinct.
