@@ -39,7 +39,7 @@ func ReadJoin(path string) (j Join, err error) {
 	}
 	// The parser's message is left out, as it may quote the secret.
 	if yaml.Load(text, &j, yaml.WithKnownFields()) != nil || j.Address == "" {
-		return j, fmt.Errorf("%s is not a join file; copy %s from the server's data folder, whole", path, JoinFile)
+		return j, fmt.Errorf("%s is not a join file; copy %s from the server's data folder, whole, or write one as docs/workers.md shows", path, JoinFile)
 	}
 	return j, nil
 }

@@ -16,14 +16,12 @@ var workerPermissions = server.Permissions{
 		"$JS.API.CONSUMER.INFO." + workStream + ".*",
 		"$JS.API.CONSUMER.MSG.NEXT." + workStream + ".*",
 		"$JS.ACK." + workStream + ".>",
-		"$JS.ACK.*.*." + workStream + ".>",
 
 		"$JS.API.STREAM.INFO.OBJ_" + inputBucket,
 		"$JS.API.DIRECT.GET.OBJ_" + inputBucket + ".>",
 		"$JS.API.CONSUMER.CREATE.OBJ_" + inputBucket + ".>",
 		"$JS.API.CONSUMER.DELETE.OBJ_" + inputBucket + ".*",
 		"$JS.FC.OBJ_" + inputBucket + ".>",
-		"$JS.FC.*.*.OBJ_" + inputBucket + ".>",
 
 		returnSubjects + "*",
 		"$JS.API.STREAM.INFO.OBJ_" + outputBucket,
