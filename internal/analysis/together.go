@@ -1,6 +1,6 @@
 package analysis
 
-import "sync"
+import "makespanner/internal/cores"
 
 // manyPlacements is the size from which a second core shortens the wait.
 const manyPlacements = 100_000
@@ -8,20 +8,7 @@ const manyPlacements = 100_000
 // together does two jobs, side by side if the schedule is large. Neither may write
 // what the other reads. A panic in either reaches the caller, who may recover.
 func (s *schedule) together(first, second func()) {
-	if len(s.placements) < manyPlacements {
-		first()
-		second()
-		return
-	}
-	var fault any
-	var other sync.WaitGroup
-	defer other.Wait()
-	other.Go(func() {
-		defer func() { fault = recover() }()
-		second()
-	})
+	wait := cores.Ahead(len(s.placements) >= manyPlacements && cores.Spare(), func() any { second(); return nil })
+	defer wait()
 	first()
-	if other.Wait(); fault != nil {
-		panic(fault)
-	}
 }

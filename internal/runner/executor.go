@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"makespanner/internal/analysis"
+	"makespanner/internal/cores"
 	"makespanner/internal/memory"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
@@ -61,6 +62,7 @@ func (e *Executor) Carry(ctx context.Context, o Order, path string, m *Meter) (s
 		return summary, err
 	}
 	defer leave()
+	defer cores.Occupy()()
 	parsed, err := e.cached(ctx, o.Trace)
 	if err != nil {
 		return summary, err

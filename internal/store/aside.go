@@ -6,21 +6,9 @@ import (
 	"io"
 	"math"
 	"slices"
-	"sync"
-)
 
-// ahead returns a function that gives the work's result. If now is set, the work begins at once on another
-// goroutine; otherwise when it is asked for. Either way, its panic is that of whoever asks.
-func ahead[T any](now bool, work func() T) (result func() T) {
-	result = sync.OnceValue(work)
-	if now {
-		go func() {
-			defer func() { _ = recover() }()
-			result()
-		}()
-	}
-	return result
-}
+	"makespanner/internal/cores"
+)
 
 // A partSink takes the rows of the tables shortcuts and replay, which are a blob each. The caller may use the bytes again.
 type partSink func(table string, part []byte) error
@@ -30,7 +18,7 @@ func (w *writer) addPart(table string, part []byte) error {
 	return w.Err()
 }
 
-// partsAhead is ahead for work that makes parts. They wait on disk until write is called, so they take no memory,
+// partsAhead is cores.Ahead for work that makes parts. They wait on disk until write is called, so they take no memory,
 // and the file's pages come in one order however fast each goroutine is.
 func (w *writer) partsAhead(ctx context.Context, now bool, work func(partSink) error) (write func()) {
 	if !now {
@@ -41,7 +29,7 @@ func (w *writer) partsAhead(ctx context.Context, now bool, work func(partSink) e
 		return func() { w.Fail(err) }
 	}
 	s := &spool{ctx: ctx, file: file, buffer: bufio.NewWriterSize(file, spoolBuffer)}
-	made := ahead(true, func() error { return work(s.add) })
+	made := cores.Ahead(true, func() error { return work(s.add) })
 	return func() {
 		defer file.discard()
 		if w.Fail(made()); w.Err() == nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"makespanner/internal/analysis"
+	"makespanner/internal/cores"
 	"makespanner/internal/policy/yarn"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
@@ -38,8 +39,8 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 	}
 	return writeFile(ctx, path, schema, meta, func(w *writer) {
 		// While this goroutine writes the rows of a large run, others work out all the rest.
-		large := len(run.Result.Placements) >= shortcutSizes.aside
-		classes, timeline := ahead(large, run.Classes), ahead(large, run.Timeline)
+		large := len(run.Result.Placements) >= shortcutSizes.aside && cores.Spare()
+		classes, timeline := cores.Ahead(large, run.Classes), cores.Ahead(large, run.Timeline)
 		jobs := run.Jobs()
 		shortcuts := &shortcutWriter{jobs: jobs, placedIn: placedIn}
 		// These two stay in sequence, as gob numbers types in the order in which the process meets them.
@@ -66,7 +67,7 @@ func WriteResult(ctx context.Context, path string, s spec.Spec, run *analysis.Ru
 		if w.writeIndex(run.Result.Placements, magnitudes); copied {
 			meta["longest"] = w.writeLongest(p, run.Result.Placements, magnitudes)
 		}
-		distributions := ahead(large, run.Distributions) // in the memory that the jobs had
+		distributions := cores.Ahead(large, run.Distributions) // in the memory that the jobs had
 		w.writeSteps(p, steps, columns)
 		if log != nil {
 			w.writeQueues(log, Window{steps.Start, end})
