@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -86,7 +87,7 @@ func (d *Dispatcher) receive(ctx context.Context, message jetstream.Msg) *delive
 		var own *fs.PathError
 		switch err := d.receiveResult(ctx, got, file); {
 		case err == nil:
-		case errors.Is(err, store.ErrNotFound):
+		case errors.Is(err, store.ErrNotFound) || ctx.Err() != nil: // a server that stops commits nothing more
 			got.ended = nil
 		case errors.As(err, &own):
 			got.ended = &store.Return{Run: o.Run, Failure: "its result could not be saved; check the free space of the data folder, and run it again (" + own.Err.Error() + ")"}
@@ -100,8 +101,15 @@ func (d *Dispatcher) receive(ctx context.Context, message jetstream.Msg) *delive
 		got.outcome = outcome{}
 	case got.HandedBack && got.Tries >= MostTries:
 		got.HandedBack, got.ended = false, &store.Return{Run: o.Run, Failure: fmt.Sprintf("it was tried %d times on workers; the last time, %s", MostTries, got.Trouble)}
+	case got.HandedBack && got.Unable && !d.hasWorkerBeyond(got.Unfit):
+		got.HandedBack, got.ended = false, &store.Return{Run: o.Run, Failure: "no worker can execute it; " + got.Trouble}
 	}
 	return got
+}
+
+func (d *Dispatcher) hasWorkerBeyond(ids []string) (found bool) {
+	d.roster.each(func(m *Member) { found = found || m.State == Working && !slices.Contains(ids, m.ID) })
+	return found || d.Runner.Width() > 0
 }
 
 func (d *Dispatcher) receiveResult(ctx context.Context, got *delivery, inline []byte) error {
@@ -128,7 +136,7 @@ func (d *Dispatcher) settle(ctx context.Context, batch []*delivery) {
 		if got.ended != nil {
 			ended = append(ended, got.ended)
 		}
-		settlements = append(settlements, settlement{got.Run, got.HandedBack, got.Tries})
+		settlements = append(settlements, settlement{got.Run, got.HandedBack, got.past})
 	}
 	if err := d.Runner.Settle(ctx, ended); err != nil {
 		if ctx.Err() == nil {

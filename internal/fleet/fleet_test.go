@@ -77,8 +77,12 @@ func (l *lab) eventually(what string, holds func() bool) {
 
 // hire starts a worker, and returns how to wait for its end.
 func (l *lab) hire(memory int64) func() error {
+	return l.hireWith(WorkerConfig{Slots: 1, Memory: memory})
+}
+
+func (l *lab) hireWith(config WorkerConfig) func() error {
 	ctx, stop := context.WithCancel(l.t.Context())
-	config := WorkerConfig{Join: l.join, Name: "w", Slots: 1, Memory: memory, Cache: l.t.TempDir(), Log: quiet}
+	config.Join, config.Name, config.Cache, config.Log = l.join, "w", l.t.TempDir(), quiet
 	ended := make(chan error)
 	go func() { ended <- Work(ctx, config) }()
 	wait := sync.OnceValue(func() error { return <-ended })
@@ -185,36 +189,49 @@ func TestASpecAndAResultTooLargeForAMessageTravelAsObjects(t *testing.T) {
 	l.awaitEmpty(l.work, l.returns, l.inputs.stream, l.outputs.stream)
 }
 
-func TestARunOfOnesOwnPassesASweep(t *testing.T) {
-	t.Parallel()
-	l := newLab(t, 0, nil)
+// sweep queues runs 1 to n, and returns their specs.
+func (l *lab) sweep(n uint64) (specs []spec.Spec) {
 	var planned []store.PlannedRun
-	for seed := range uint64(200) {
+	for seed := range n {
 		s, err := spec.Spec{Trace: l.trace.Hash, Policy: "random", Seed: seed, Cluster: oneCore}.Normalize()
 		l.check(err)
-		planned = append(planned, store.PlannedRun{TraceID: l.trace.ID, Spec: s})
+		specs, planned = append(specs, s), append(planned, store.PlannedRun{TraceID: l.trace.ID, Spec: s})
 	}
-	_, err := l.Runner.SweepPlanned(t.Context(), 0, &experiment.Definition{}, planned)
+	_, err := l.Runner.SweepPlanned(l.t.Context(), 0, &experiment.Definition{}, planned)
 	l.check(err)
-	// The sweep is in JetStream's queue before the single run exists.
-	i := l.impostor()
-	l.eventually("the sweep is offered", func() bool {
+	return specs
+}
+
+func (i *impostor) awaitOffer(in lane, run int64) {
+	i.t.Helper()
+	i.eventually("there is an offer at "+in.subject(run), func() bool {
 		i.report(spec.Engine)
-		queued, _ := subjectsOf(t.Context(), l.work)
-		return len(queued) > 0
+		queued, _ := subjectsOf(i.t.Context(), i.work)
+		return queued[in.subject(run)] > 0
 	})
-	own := l.submit(spec.Spec{Policy: "fcfs", Cluster: oneCore})
-	l.eventually("the single run is offered", func() bool {
-		i.report(spec.Engine)
-		queued, _ := subjectsOf(t.Context(), l.work)
-		return queued[ownLane.subject(own.ID)] > 0
-	})
-	l.hire(1 << 30)
-	if first, last := l.await(own.ID), l.await(200); !first.Finished.Before(*last.Finished) || last.Status != store.Done {
-		t.Errorf("the single run ended at %v, and the sweep at %v", first.Finished, last.Finished)
-	}
-	if ahead := slices.IndexFunc([]int64{20, 50, 100}, func(id int64) bool { return l.await(id).Finished.Before(*l.await(own.ID).Finished) }); ahead >= 0 {
-		t.Error("a good part of the sweep went first")
+}
+
+func TestARunOfOnesOwnPassesASweep(t *testing.T) {
+	for name, choose := range map[string]func(swept []spec.Spec) spec.Spec{
+		"a new one":          func([]spec.Spec) spec.Spec { return spec.Spec{Policy: "fcfs", Cluster: oneCore} },
+		"one of the sweep's": func(swept []spec.Spec) spec.Spec { return swept[1] },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			i := newLab(t, 0, nil).impostor()
+			swept := i.sweep(2)
+			i.awaitOffer(sweptLane, 2)
+			own := i.submit(choose(swept))
+			i.awaitOffer(ownLane, own.ID)
+			returns, err := i.Dispatcher.conn.SubscribeSync(returnSubjects + "*")
+			i.check(err)
+			i.check(i.Dispatcher.conn.Flush())
+			i.hire(1 << 30) // which has one slot, and takes no batch before its first run has ended
+			first, err := returns.NextMsg(time.Minute)
+			if i.check(err); runOf(first.Subject) != own.ID {
+				t.Errorf("the worker began with run %d, and the person's is %d", runOf(first.Subject), own.ID)
+			}
+		})
 	}
 }
 
@@ -229,7 +246,7 @@ func TestOnlyTheFirstReturnOfARunCounts(t *testing.T) {
 	first := i.await(run.ID)
 	i.send(result, file)
 	i.send(outcome{Run: o.Run, SpecHash: o.SpecHash, Failure: "too late"}, nil)
-	i.send(outcome{Run: o.Run, HandedBack: true, Tries: MostTries}, nil)
+	i.send(outcome{Run: o.Run, HandedBack: true, past: past{Tries: MostTries}}, nil)
 	i.awaitEmpty(i.returns, i.work)
 
 	files, _ := os.ReadDir(filepath.Dir(i.Store.ResultPath(run.ID)))
@@ -261,7 +278,7 @@ func TestAnInvalidResultIsNeverStored(t *testing.T) {
 			for range MostTries {
 				o, message := i.take()
 				summary, file := i.resultOf(*o.Spec)
-				result := outcome{Run: o.Run, SpecHash: o.SpecHash, Summary: summary, Tries: o.Tries}
+				result := outcome{Run: o.Run, SpecHash: o.SpecHash, Summary: summary, past: o.past}
 				file = spoil(i, &result, file)
 				i.send(result, file)
 				i.check(message.Ack())
@@ -292,8 +309,7 @@ func TestARunTooLargeForItsWorkersFailsWithTheReason(t *testing.T) {
 	for range MostTries {
 		l.hire(200 << 20)
 	}
-	huge := sim.Cluster{Groups: []sim.NodeGroup{{Nodes: 1_000_000, Capacity: oneCore.Groups[0].Capacity}}}
-	if run := l.await(l.submit(spec.Spec{Policy: "fcfs", Cluster: huge}).ID); !strings.Contains(run.Error, "on w, the run is too large") {
+	if run := l.await(l.submit(spec.Spec{Policy: "fcfs", Cluster: millionNodes}).ID); !strings.Contains(run.Error, "on w, the run is too large") {
 		t.Errorf("the run is %s: %s", run.Status, run.Error)
 	}
 }
@@ -361,10 +377,7 @@ func TestReplacingTheSecretTurnsWorkersOut(t *testing.T) {
 func TestALocalWorkerTakesWhatRemoteOnesLeave(t *testing.T) {
 	t.Parallel()
 	i := newLab(t, 1, nil).impostor()
-	busy, err := i.Runner.AddTrace(t.Context(), "hard.csv", strings.NewReader(hardToPack()))
-	i.check(err)
-	endless, err := i.Runner.Submit(t.Context(), busy.ID, spec.Spec{Policy: "optimize", Options: map[string]string{"budget": "10000000"}, Cluster: oneCore})
-	i.check(err)
+	endless := i.submitEndless()
 	run := i.submit(spec.Spec{Policy: "fcfs", Cluster: oneCore})
 	if o, _ := i.take(); o.Run != run.ID {
 		t.Fatalf("run %d is offered", o.Run)

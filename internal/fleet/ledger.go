@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"makespanner/internal/runner"
+	"makespanner/internal/spec"
 	"makespanner/internal/store"
 	"makespanner/internal/trace"
 )
@@ -26,14 +27,14 @@ type ledger struct {
 	// inherited were running at the start. Their workers have one lease in which to say so.
 	inherited map[int64]store.OfferedRun
 	opened    time.Time
-	tries     map[int64]int        // of runs that were handed back, until they are offered again
+	pasts     map[int64]past       // of runs that were handed back, until they are offered again
 	specs     map[int64]string     // the objects that hold large specs, by run
 	stocked   map[string]time.Time // the inputs, with when each was last needed
 	leftovers map[string]sighting
 }
 
 func (d *Dispatcher) openLedger(ctx context.Context) (l *ledger, err error) {
-	l = &ledger{Dispatcher: d, opened: time.Now(), tries: map[int64]int{}, specs: map[int64]string{}, stocked: map[string]time.Time{}}
+	l = &ledger{Dispatcher: d, opened: time.Now(), pasts: map[int64]past{}, specs: map[int64]string{}, stocked: map[string]time.Time{}}
 	if l.offered, err = d.Store.Offered(ctx); err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func (l *ledger) publish(ctx context.Context, swept bool, orders []runner.Order)
 		} else if err == nil {
 			l.offered[order.Run] = store.OfferedRun{Trace: order.Trace.Hash, Swept: swept}
 			l.roster.want([]int64{order.Run}, false)
-			delete(l.tries, order.Run)
+			delete(l.pasts, order.Run)
 			_, err = l.js.PublishAsync(laneOf(swept).subject(order.Run), message, jetstream.WithStallWait(l.Lease))
 		}
 		if err != nil {
@@ -111,7 +112,8 @@ func (l *ledger) publish(ctx context.Context, swept bool, orders []runner.Order)
 func (l *ledger) offerOf(ctx context.Context, order runner.Order) ([]byte, error) {
 	facts := order.Trace.Facts
 	o := offer{
-		Run: order.Run, Spec: &order.Spec, SpecHash: order.Spec.Hash(), SummaryOnly: order.SummaryOnly, Tries: l.tries[order.Run],
+		Engine: spec.Engine, Protocol: protocol,
+		Run: order.Run, Spec: &order.Spec, SpecHash: order.Spec.Hash(), SummaryOnly: order.SummaryOnly, past: l.pasts[order.Run],
 		Trace: offeredTrace{order.Trace.Name, order.Trace.Hash, order.Trace.Bytes,
 			trace.Facts{Jobs: facts.Jobs, Tasks: facts.Tasks, Edges: facts.Edges, RecordedStarts: facts.RecordedStarts}},
 	}
@@ -152,7 +154,7 @@ func (l *ledger) stock(ctx context.Context, hash string, open func() (io.ReadClo
 type settlement struct {
 	run        int64
 	handedBack bool
-	tries      int
+	past       past
 }
 
 func (l *ledger) strike(ctx context.Context, settlements []settlement) error {
@@ -161,7 +163,7 @@ func (l *ledger) strike(ctx context.Context, settlements []settlement) error {
 		run, offered := l.offered[s.run]
 		delete(l.specs, s.run)
 		if delete(l.offered, s.run); offered && s.handedBack {
-			l.tries[s.run], again = s.tries, append(again, s.run)
+			l.pasts[s.run], again = s.past, append(again, s.run)
 			if _, err := l.inputs.GetInfo(ctx, run.Trace); errors.Is(err, jetstream.ErrObjectNotFound) {
 				delete(l.stocked, run.Trace) // which may be why it came back
 			}

@@ -67,14 +67,24 @@ const mostInline = 900 << 10
 
 // An offer is a message of the work queue.
 type offer struct {
+	// Engine and Protocol are the server's. A worker may fetch before it learns that it is refused.
+	Engine, Protocol int
+
 	Run int64
 	// Spec is left out if it is the object SpecHash.
 	Spec        *spec.Spec
 	SpecHash    string
 	Trace       offeredTrace
 	SummaryOnly bool
+	past
+}
+
+// A past is what has befallen a run on workers. It travels with the run, there and back.
+type past struct {
 	// Tries counts those before it was put in the queue. JetStream counts the rest.
 	Tries int
+	// Unfit lists the workers that lack the memory or the disk for it. Each counts as one try, however often it meets the run.
+	Unfit []string
 }
 
 // An offeredTrace has, of a trace's facts, those that say how much memory it takes.
@@ -98,8 +108,9 @@ type outcome struct {
 
 	// HandedBack asks for the run to be offered again, unless it has had its tries.
 	HandedBack bool
-	Tries      int
-	Trouble    string // what ended the last
+	past
+	Trouble string // what ended the last try
+	Unable  bool   // that this worker is unfit
 }
 
 func (o outcome) encode(file []byte) ([]byte, error) {

@@ -41,15 +41,7 @@ func (l *ledger) reconcile(ctx context.Context) error {
 	for subject := range returned {
 		delete(lost, runOf(subject))
 	}
-	for subject := range queued {
-		delete(lost, runOf(subject))
-		if _, wanted := offered[runOf(subject)]; !wanted {
-			if err := l.work.Purge(ctx, jetstream.WithPurgeSubject(subject)); err != nil {
-				return err
-			}
-		}
-	}
-	running, slots := map[int64]runner.Progress{}, 0
+	running, held, slots := map[int64]runner.Progress{}, map[int64]bool{}, 0
 	for id, run := range l.inherited {
 		if run.Running && time.Since(l.opened) < l.Lease {
 			running[id] = runner.Progress{Stage: runner.Simulating, Worker: "a worker"}
@@ -59,12 +51,22 @@ func (l *ledger) reconcile(ctx context.Context) error {
 		slots += min(m.Slots, m.room)
 		for _, id := range m.held {
 			delete(lost, id)
+			held[id] = true
 		}
 		for id, progress := range m.Running {
 			progress.Worker = m.Name
 			running[id] = progress
 		}
 	})
+	for subject := range queued {
+		// A sweep's run that a person has since asked for changes lanes, unless a worker has it.
+		id := runOf(subject)
+		if run, wanted := offered[id]; wanted && (subject == laneOf(run.Swept).subject(id) || run.Running || held[id]) {
+			delete(lost, id)
+		} else if err := l.work.Purge(ctx, jetstream.WithPurgeSubject(subject)); err != nil {
+			return err
+		}
+	}
 	return errors.Join(l.Runner.Reclaim(ctx, slices.Collect(maps.Keys(lost))...), l.Runner.NoteRemote(ctx, running, slots))
 }
 

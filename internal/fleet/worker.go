@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,6 +44,7 @@ type worker struct {
 	executor *runner.Executor
 	slots    *semaphore.Weighted
 	jobs     sync.WaitGroup
+	uplink   sync.Mutex    // is held for an upload
 	freed    chan struct{} // has a token once a job has ended
 
 	mu       sync.Mutex
@@ -164,6 +166,8 @@ func (w *worker) beat(ctx context.Context, abort func(error)) {
 			if err := w.obey(reply); err != nil {
 				abort(err)
 			}
+		} else if untrusted, is := errors.AsType[*tls.CertificateVerificationError](w.conn.LastError()); is {
+			abort(w.Join.explain(untrusted)) // the client would reconnect for ever, and say nothing
 		}
 	}
 }

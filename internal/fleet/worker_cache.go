@@ -114,6 +114,7 @@ func (c *inputCache) transfer(ctx context.Context, hash, path string) error {
 		return err
 	}
 	defer content.Close()
+	_ = os.MkdirAll(c.folder, 0o700) // a cache may be emptied at any time; if this fails, Create says why
 	file, err := os.Create(c.scratchPath())
 	if err != nil {
 		return err

@@ -5,11 +5,15 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"makespanner/internal/runner"
@@ -49,7 +53,7 @@ func (j *job) isSuspect() bool { return j.Tries == MostTries-1 }
 // do executes a job or hands it back, and acknowledges it once JetStream has the answer.
 func (w *worker) do(taking, ctx context.Context, j *job) {
 	defer j.cancel(nil)
-	o := outcome{Run: j.Run, SpecHash: j.SpecHash, Worker: w.id, Tries: j.Tries}
+	o := outcome{Run: j.Run, SpecHash: j.SpecHash, Worker: w.id, past: j.past}
 	var err error
 	if j.Tries >= MostTries {
 		err = errors.New("its worker died, as one does that runs out of memory")
@@ -60,8 +64,17 @@ func (w *worker) do(taking, ctx context.Context, j *job) {
 		if release(); err != nil && ctx.Err() == nil {
 			// The fault may be this machine's, so others get the chance.
 			w.Log.Warn("cannot execute a run", "run", j.Run, "error", err)
-			o.Tries, err = o.Tries+1, fmt.Errorf("on %s, %w", w.Name, err)
-			w.rest()
+			if !slices.Contains(o.Unfit, w.id) {
+				o.Tries++
+				if isMachines(err) {
+					o.Unfit = append(o.Unfit, w.id)
+				}
+			}
+			o.Unable, err = slices.Contains(o.Unfit, w.id), fmt.Errorf("on %s, %w", w.Name, err)
+			// The first to refuse a run need not rest: if there is no other worker, the run fails now.
+			if !o.Unable || len(j.Unfit) > 0 {
+				w.rest()
+			}
 		}
 	}
 	if err != nil && !errors.Is(context.Cause(ctx), errUnwanted) {
@@ -83,7 +96,8 @@ func (w *worker) awaitSlot(taking, ctx context.Context, j *job) (release func(),
 	slots := int64(w.Slots)
 	if !j.isSuspect() {
 		slots = 1
-		defer time.AfterFunc(longestHold, cancel).Stop()
+		// The runs ahead of it are not small after all, so no more are taken in advance.
+		defer time.AfterFunc(longestHold, func() { w.learn(longestHold); cancel() }).Stop()
 	}
 	return func() { w.slots.Release(slots) }, w.slots.Acquire(ctx, slots)
 }
@@ -101,11 +115,10 @@ func (w *worker) execute(ctx context.Context, j *job, o outcome) error {
 	summary, err := w.executor.Carry(ctx, order, path, meter)
 	o.Took = time.Since(began)
 
-	var disk *fs.PathError
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, runner.ErrTooLarge) || errors.As(err, &disk):
+	case isMachines(err):
 		return err
 	case err != nil:
 		o.Failure = err.Error()
@@ -115,28 +128,34 @@ func (w *worker) execute(ctx context.Context, j *job, o outcome) error {
 	if err != nil || order.SummaryOnly {
 		path = ""
 	}
-	w.learn(o.Took)
+	defer w.learn(o.Took)
 	return persist(ctx, func() error { return w.send(ctx, o, path) })
+}
+
+// isMachines says that a run failed for want of this machine's memory or disk.
+func isMachines(err error) bool {
+	_, system := errors.AsType[syscall.Errno](err)
+	return system || errors.Is(err, runner.ErrTooLarge)
 }
 
 // send returns an outcome, with the file at the path unless that is "".
 func (w *worker) send(ctx context.Context, o outcome, path string) (err error) {
-	var inline []byte
-	if path != "" {
-		if inline, o.Object, err = w.attach(ctx, path); err != nil {
-			return err
+	message, err := o.encode(nil)
+	if err == nil && path != "" {
+		var inline []byte
+		if inline, o.Object, err = w.attach(ctx, path, mostInline-len(message)); err == nil {
+			message, err = o.encode(inline)
 		}
 	}
-	message, err := o.encode(inline)
 	if err == nil {
 		_, err = w.js.Publish(ctx, returnSubjects+strconv.FormatInt(o.Run, 10), message)
 	}
 	return err
 }
 
-// attach returns a small file's content, or uploads a large one and returns its object.
-func (w *worker) attach(ctx context.Context, path string) (inline []byte, object string, err error) {
-	if info, err := os.Stat(path); err != nil || info.Size() <= mostInline {
+// attach returns a file's content if there is room for it, or uploads it and returns its object.
+func (w *worker) attach(ctx context.Context, path string, room int) (inline []byte, object string, err error) {
+	if info, err := os.Stat(path); err != nil || info.Size() <= int64(room) {
 		inline, err = os.ReadFile(path)
 		return inline, "", err
 	}
@@ -145,16 +164,41 @@ func (w *worker) attach(ctx context.Context, path string) (inline []byte, object
 		return nil, "", err
 	}
 	defer file.Close()
+	w.uplink.Lock()
+	defer w.uplink.Unlock()
 	object = rand.Text()
-	_, err = w.outputs.Put(ctx, jetstream.ObjectMeta{Name: object}, file)
+	_, err = w.outputs.Put(ctx, jetstream.ObjectMeta{Name: object}, &pacedReader{file: file, conn: w.conn})
 	return nil, object, err
+}
+
+// mostInFlight is how many bytes of an upload may be on their way.
+const mostInFlight = 256 << 10
+
+// A pacedReader keeps an upload from running ahead of a slow link. The client gives up on
+// a piece that is not acknowledged in five seconds, and reports would queue behind it too.
+type pacedReader struct {
+	file   io.Reader
+	conn   *nats.Conn
+	flying int
+}
+
+func (p *pacedReader) Read(piece []byte) (int, error) {
+	if p.flying >= mostInFlight {
+		if err := p.conn.Flush(); err != nil {
+			return 0, err
+		}
+		p.flying = 0
+	}
+	n, err := p.file.Read(piece)
+	p.flying += n
+	return n, err
 }
 
 // persist tries until the server is there. It gives up on a fault of the disk, or of what is asked for.
 func persist(ctx context.Context, try func() error) error {
 	for {
 		var disk *fs.PathError
-		if err := try(); err == nil || errors.As(err, &disk) || errors.Is(err, jetstream.ErrObjectNotFound) || !sleep(ctx, retryAfter) {
+		if err := try(); err == nil || errors.As(err, &disk) || errors.Is(err, jetstream.ErrObjectNotFound) || errors.Is(err, nats.ErrMaxPayload) || !sleep(ctx, retryAfter) {
 			return err
 		}
 	}

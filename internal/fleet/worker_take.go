@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"makespanner/internal/spec"
 )
 
 const (
@@ -63,13 +65,15 @@ func (w *worker) take(taking, running context.Context) error {
 			continue
 		}
 		hold := func(batch jetstream.MessageBatch, err error) (taken int) {
-			if err != nil {
-				sleep(taking, wait) // the server is out of reach
-				return 0
+			if err == nil {
+				for message := range batch.Messages() {
+					w.hold(taking, running, message)
+					taken++
+				}
+				err = batch.Error()
 			}
-			for message := range batch.Messages() {
-				w.hold(taking, running, message)
-				taken++
+			if err != nil {
+				sleep(taking, wait) // the server, or its JetStream, is out of reach
 			}
 			return taken
 		}
@@ -91,7 +95,7 @@ func (w *worker) take(taking, running context.Context) error {
 func (w *worker) hold(taking, running context.Context, message jetstream.Msg) {
 	j := &job{message: message, renewed: time.Now()}
 	metadata, err := message.Metadata()
-	if err != nil || json.Unmarshal(message.Data(), &j.offer) != nil {
+	if err != nil || json.Unmarshal(message.Data(), &j.offer) != nil || j.Engine != spec.Engine || j.Protocol != protocol {
 		_ = message.Term() // the server offers it anew, if it is one of its runs
 		return
 	}
@@ -104,6 +108,9 @@ func (w *worker) hold(taking, running context.Context, message jetstream.Msg) {
 			_ = earlier.message.Term()
 		}
 		earlier.message, earlier.sequence = message, metadata.Sequence.Stream
+		if earlier.SpecHash != j.SpecHash { // a restored catalogue has given its number to another run, which the server will offer again
+			earlier.cancel(errUnwanted)
+		}
 		return
 	}
 	ctx, cancel := context.WithCancelCause(running)

@@ -101,7 +101,7 @@ func TestAFileThatOutgrowsTheMemoryIsRefused(t *testing.T) {
 	l := newLabWithin(t, t.TempDir(), 0, labMemory, produce)
 	l.live = func() int64 { return labMemory + 1 }
 	_, err := l.AddTrace(t.Context(), "long.csv", strings.NewReader("submit,duration,cpu\n"+strings.Repeat("0,1,1\n", 1<<20)))
-	if _, is := errors.AsType[*trace.Error](err); !is || !strings.Contains(err.Error(), "serve --memory") {
+	if _, is := errors.AsType[*trace.Error](err); !is || !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "serve --memory") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -57,8 +57,13 @@ func (e *Executor) read(ctx context.Context, path string, options trace.Options)
 		}
 	}
 	if parsed, err = trace.ReadFile(ctx, path, options); err != nil && errors.Is(context.Cause(ctx), ErrTooLarge) {
-		err = &trace.Error{Reason: fmt.Sprintf("%s is %v of %s; cut the file, or give the server more with serve --memory",
-			options.Name, ErrTooLarge, inWords(e.memory))}
+		err = tooLargeToRead{&trace.Error{Reason: fmt.Sprintf("%s is %v of %s; cut the file, or give the machine more with serve --memory or worker --memory",
+			options.Name, ErrTooLarge, inWords(e.memory))}}
 	}
 	return parsed, err
 }
+
+// tooLargeToRead is the file's fault to whoever uploads it, and the machine's to a worker.
+type tooLargeToRead struct{ error }
+
+func (e tooLargeToRead) Unwrap() []error { return []error{e.error, ErrTooLarge} }

@@ -21,6 +21,9 @@ type remoteWork struct {
 // Queued returns a channel that has a token whenever there may be more to Offer.
 func (r *Runner) Queued() <-chan struct{} { return r.offerable }
 
+// Width is how many runs execute here at once.
+func (r *Runner) Width() int { return r.width }
+
 // Offer marks queued runs as offered to remote workers, and returns their orders: those
 // that only experiments want, or the others. It leaves them to a local worker that is idle.
 func (r *Runner) Offer(ctx context.Context, swept bool, most int) (orders []Order, err error) {
