@@ -78,8 +78,10 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 		defer dispatcher.Close()
 	}
 
+	dashboard := server.New(server.Config{Store: data, Runner: runs, Fleet: dispatcher, Log: log, Token: token})
+	go dashboard.WatchMachine(ctx)
 	web := &http.Server{
-		Handler:           server.New(server.Config{Store: data, Runner: runs, Fleet: dispatcher, Log: log, Token: token}),
+		Handler:           dashboard,
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),

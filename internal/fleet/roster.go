@@ -36,6 +36,7 @@ const (
 // A Member is a worker as the server knows it.
 type Member struct {
 	ID, Name string
+	Local    bool // the server's own machine
 	State    State
 	Refusal  string
 	Slots    int
@@ -99,7 +100,7 @@ func (r *roster) hear(heard report) (reply answer, joined bool) {
 		r.members[heard.ID] = m
 	}
 	m.State, m.Refusal, m.Heard = Working, refusalOf(heard), time.Now()
-	m.Slots, m.room, m.held, m.Running, m.Fetched = min(heard.Slots, mostRoom), min(heard.Room, mostRoom), heard.Held, heard.Running, heard.Fetched
+	m.Slots, m.room, m.held, m.Running, m.Fetched = upTo(heard.Slots, mostRoom), upTo(heard.Room, mostRoom), heard.Held, heard.Running, upTo(heard.Fetched, mostBytes)
 	m.History.Add(m.Heard, heard.Vitals)
 	if m.Refusal != "" {
 		m.retire(Refused)

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -22,6 +23,14 @@ type Column struct {
 	Key    string `json:"key"`
 	Title  string `json:"title"`
 	Number bool   `json:"number"`
+}
+
+// Retitled gives some of the columns other titles, by key, and returns the table.
+func (t *Table) Retitled(titles map[string]string) *Table {
+	for i, column := range t.Columns {
+		t.Columns[i].Title = cmp.Or(titles[column.Key], column.Title)
+	}
+	return t
 }
 
 var nodeColumn = Column{"node", "Node", false}

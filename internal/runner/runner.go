@@ -25,6 +25,7 @@ type Runner struct {
 	sample      atomic.Pointer[lastSample]
 	remote      atomic.Pointer[remoteWork]
 	width       int                // how many runs execute at once
+	done        atomic.Int64       // runs that succeeded here
 	recomputing singleflight.Group // by run
 	profiling   singleflight.Group // by trace and name
 

@@ -197,7 +197,7 @@ func (r *Runner) SecondsLeft(ctx context.Context, id int64, pending int) (float6
 		return 0, nil
 	}
 	pace, err := r.store.ExperimentPace(ctx, id)
-	return math.Ceil(pace * float64(pending) / float64(max(1, min(r.width+r.remote.Load().slots, pending)))), err
+	return math.Ceil(pace * float64(pending) / float64(max(1, min(r.Slots(), pending)))), err
 }
 
 // CancelExperiment stops the runs that nothing else wants.

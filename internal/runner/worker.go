@@ -77,7 +77,9 @@ func (r *Runner) record(ctx context.Context, a *attempt, summary analysis.Summar
 	var err error
 	switch {
 	case failure == nil:
-		err = r.store.Complete(ctx, a.run.ID, summary)
+		if err = r.store.Complete(ctx, a.run.ID, summary); err == nil {
+			r.done.Add(1)
+		}
 	case errors.Is(interruption, errCancelled):
 		err = r.store.Cancel(ctx, a.run.ID)
 	case interruption != nil:

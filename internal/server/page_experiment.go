@@ -53,6 +53,7 @@ type experimentPage struct {
 	Metric       analysis.Metric
 
 	sweepProgress
+	NoWorker   bool // no machine takes runs
 	Provenance store.Provenance
 	Tabs       []experimentTab
 	Tab        string
@@ -120,7 +121,7 @@ func (s *Server) findExperiment(c echo.Context, text string) (store.Experiment, 
 // experimentPage loads the experiment whose id is the text, with the baseline, metric
 // and filters that the request's query chooses.
 func (s *Server) experimentPage(c echo.Context, id string) (page experimentPage, err error) {
-	page.view = s.viewOf(c)
+	page.view, page.NoWorker = s.viewOf(c), s.runner.Slots() == 0
 	if page.Experiment, err = s.findExperiment(c, id); err != nil {
 		return page, err
 	}

@@ -15,9 +15,9 @@ type nodesTab struct {
 	Resources, Labels, Racks, States []string
 }
 
-// HasNodes says whether the run can be watched, live or replayed.
+// HasNodes says whether the run can be watched, live or replayed. A remote one cannot until it is done.
 func (r shownRun) HasNodes() bool {
-	return !r.Spec.EachJob && (r.Status == store.Done || r.Status == store.Running)
+	return !r.Spec.EachJob && (r.Status == store.Done || r.Status == store.Running && r.Worker() == "")
 }
 
 func newNodesTab(run shownRun) *nodesTab {

@@ -27,6 +27,15 @@ type shownRun struct {
 	store.Run
 	Style    chart.Style
 	Progress *runner.Progress // nil unless it is running
+	NoWorker bool             // it is queued, and no machine takes runs
+}
+
+// Worker names the remote worker that is running the run, if one is.
+func (r shownRun) Worker() string {
+	if r.Progress == nil {
+		return ""
+	}
+	return r.Progress.Worker
 }
 
 // showTogether styles runs as a chart of them all does.
@@ -37,7 +46,10 @@ func (s *Server) showTogether(runs ...store.Run) []shownRun {
 	}
 	shown := make([]shownRun, len(runs))
 	for i, style := range chart.Styles(subjects) {
-		shown[i] = shownRun{runs[i], style, s.runner.Progress(runs[i].ID)}
+		shown[i] = shownRun{Run: runs[i], Style: style, NoWorker: runs[i].Status == store.Queued && s.runner.Slots() == 0}
+		if runs[i].Status == store.Running { // a worker's last report may be older than the run's end
+			shown[i].Progress = s.runner.Progress(runs[i].ID)
+		}
 	}
 	return shown
 }

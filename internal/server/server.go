@@ -40,6 +40,7 @@ type Server struct {
 	store  *store.Store
 	runner *runner.Runner
 	fleet  *fleet.Dispatcher
+	local  *fleet.Local
 	log    *slog.Logger
 	token  string
 	pages  pageRenderer
@@ -49,7 +50,7 @@ type Server struct {
 
 // New returns a server with all its routes.
 func New(config Config) *Server {
-	s := &Server{store: config.Store, runner: config.Runner, fleet: config.Fleet, log: config.Log, token: config.Token}
+	s := &Server{store: config.Store, runner: config.Runner, fleet: config.Fleet, local: fleet.NewLocal(config.Runner), log: config.Log, token: config.Token}
 	e := echo.New()
 	e.HTTPErrorHandler = s.handleError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
@@ -76,6 +77,7 @@ func New(config Config) *Server {
 	s.differenceRoutes(e, api)
 	s.questionRoutes(e, api)
 	s.bundleRoutes(e, api)
+	s.workerRoutes(e, api)
 
 	s.Handler = compressText(e)
 	return s

@@ -20,22 +20,23 @@ const peak = (load) => Math.max(...load.in_use, ...load.averages.flat());
  * @param {Element} host
  * @param {Load[]} loads
  * @param {boolean} shared
+ * @param {number} [samples] how many fill a graph, if some have fewer so far
  */
-export function showLoads(host, loads, shared) {
+export function showLoads(host, loads, shared, samples) {
   const top = Math.max(...loads.map((load) => Math.max(load.cores, peak(load))));
-  morph(host, loads.map((load) => loadGraph(load, (shared ? top : peak(load)) || 1)));
+  morph(host, loads.map((load) => loadGraph(load, (shared ? top : peak(load)) || 1, samples ?? load.in_use.length)));
 }
 
-/** @type {(load: Load, top: number) => Element} */
-function loadGraph({ name, state, cores, in_use: inUse, averages }, top) {
-  const last = inUse.length - 1;
+/** @type {(load: Load, top: number, width: number) => Element} */
+function loadGraph({ name, state, cores, in_use: inUse, averages }, top, width) {
+  const [first, last] = [inUse.length - width, inUse.length - 1];
   const y = (/** @type {number} */ value) => (100 - (100 * value) / top).toFixed(1);
   const now = averages.map((samples) => figure(samples[last]));
   const label = `${name}: load averages ${now.join(", ")}; ${inUse[last]} of ${cores} cores in use`;
-  const svg = shape("svg", { viewBox: `0 -30 ${last} 132`, preserveAspectRatio: "none", role: "img", "aria-label": label });
+  const svg = shape("svg", { viewBox: `${first} -30 ${width - 1} 132`, preserveAspectRatio: "none", role: "img", "aria-label": label });
   svg.append(
     shape("path", { class: "in-use", d: `M0 100${inUse.map((value, x) => `V${y(value)}H${x}`).join("")}V100Z` }),
-    shape("path", { class: "capacity", d: cores <= top ? `M0 ${y(cores)}H${last}` : "" }),
+    shape("path", { class: "capacity", d: cores <= top ? `M${first} ${y(cores)}H${last}` : "" }),
     ...averages.map((samples, i) => shape("path", { class: `load-${i}`, d: `M${samples.map((value, x) => `${x} ${y(value)}`).join("L")}` })),
   );
   const readings = now.map((text, i) => element("span", { class: `load-${i}` }, text));
