@@ -47,6 +47,11 @@ func (l *ledger) reconcile(ctx context.Context) error {
 			running[id] = runner.Progress{Stage: runner.Simulating, Worker: "a worker"}
 		}
 	}
+	for subject := range returned { // such a run has left its worker, but is not back in the queue
+		if last := l.Runner.Progress(runOf(subject)); last != nil && last.Worker != "" {
+			running[runOf(subject)] = runner.Progress{Stage: runner.Storing, Worker: last.Worker}
+		}
+	}
 	l.roster.each(func(m *Member) {
 		slots += min(m.Slots, m.room)
 		for _, id := range m.held {
