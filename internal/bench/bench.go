@@ -28,6 +28,7 @@ var Groups = []Group{
 	{"scaling", "Each policy with ten times the tasks, and ten times the nodes.", false, (*Suite).scaling},
 	{"huge", "Ten million tasks uploaded, run and stored, and then their charts.", false, (*Suite).huge},
 	{"pages", "Compare with 20 runs, Runs with 10,000, and pages while every core is busy.", false, (*Suite).pages},
+	{"workers", "The cost of dispatch, 50 workers on one server, and a 200 MB trace sent once.", false, (*Suite).workers},
 }
 
 // Lookup finds a group by name.

@@ -10,7 +10,6 @@ import (
 	"mime/multipart"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -20,16 +19,14 @@ const pollEvery = 100 * time.Millisecond
 
 // A dashboard is `makespanner serve`, in a process of its own.
 type dashboard struct {
-	url      string
-	command  *exec.Cmd
-	messages strings.Builder
+	*daemon
+	url string
 }
 
 // withDashboard serves a data folder in the scratch folder for as long as use
 // takes, and returns what the server cost.
-func (s *Suite) withDashboard(ctx context.Context, folder string, use func(*dashboard) error) (cost, error) {
-	d := &dashboard{command: exec.Command(s.Program, "serve", "--listen", "127.0.0.1:0", "--token=", "--data", filepath.Join(s.Scratch, folder))}
-	d.command.Stderr = &d.messages
+func (s *Suite) withDashboard(ctx context.Context, folder string, use func(*dashboard) error, flags ...string) (cost, error) {
+	d := &dashboard{daemon: s.daemon(append([]string{"serve", "--listen", "127.0.0.1:0", "--token=", "--data", filepath.Join(s.Scratch, folder)}, flags...)...)}
 	stdout, err := d.command.StdoutPipe()
 	if err == nil {
 		err = d.command.Start()
@@ -42,13 +39,12 @@ func (s *Suite) withDashboard(ctx context.Context, folder string, use func(*dash
 		d.url = strings.TrimRight(greeting[strings.LastIndex(greeting, " ")+1:], "/\n")
 		err = errors.Join(use(d), ctx.Err())
 	}
-	if d.command.Process.Signal(os.Interrupt) != nil {
-		_ = d.command.Process.Kill() // Windows has no interrupt
+	d.interrupt()
+	used, failure := d.wait()
+	if ctx.Err() == nil {
+		err = errors.Join(err, failure)
 	}
-	if failure := d.command.Wait(); failure != nil && ctx.Err() == nil {
-		err = errors.Join(err, fmt.Errorf("the server: %w\n%s", failure, d.messages.String()))
-	}
-	return costOf(d.command.ProcessState), err
+	return used, err
 }
 
 // A reply holds the fields of the API's answers that the measurements use.
@@ -57,6 +53,8 @@ type reply struct {
 	Status  string
 	Error   string
 	Pending int
+	Runs    json.RawMessage // of an experiment, counts by status
+	Workers []member
 	Summary struct{ Makespan float64 }
 }
 
@@ -106,6 +104,25 @@ func (d *dashboard) await(ctx context.Context, kind string, id int64) (reply, er
 		}
 		time.Sleep(pollEvery)
 	}
+}
+
+// sweep uploads a trace, and waits for that many runs on it. The setting is one more of the sweep's file.
+func (d *dashboard) sweep(ctx context.Context, trace string, runs int, setting string) error {
+	r, err := d.upload(ctx, trace)
+	if err == nil {
+		r, err = d.post(ctx, "/experiments", "{traces: [%s], clusters: [%q], policies: [random], seeds: %d, %s}", filepath.Base(trace), smallCluster, runs, setting)
+	}
+	if err == nil {
+		r, err = d.await(ctx, "experiments", r.ID)
+	}
+	var counts struct{ Done int }
+	if err == nil {
+		err = json.Unmarshal(r.Runs, &counts)
+	}
+	if err == nil && counts.Done != runs {
+		err = fmt.Errorf("only %d of %d runs succeeded", counts.Done, runs)
+	}
+	return err
 }
 
 // An answer is what it took to get a page or a chart.

@@ -65,7 +65,7 @@ func (s *Suite) huge(ctx context.Context) error {
 // timePages asks for each path once. It reports the worst, and each that misses.
 func (s *Suite) timePages(ctx context.Context, d *dashboard, work string, paths []string) error {
 	figuresOf := func(a answer) []Figure {
-		return []Figure{milliseconds(a.wait, "").atMost(mostWait), Figure{Value: float64(a.bytes) / 1000, Unit: "kB"}.atMost(mostSent)}
+		return []Figure{milliseconds(a.wait, "").atMost(mostWait), kilobytes(a.bytes, "").atMost(mostSent)}
 	}
 	var worst answer
 	for _, path := range paths {

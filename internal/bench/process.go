@@ -72,3 +72,29 @@ func (s *Suite) reportTooLong(work string, err error) error {
 	s.Report(Row{Group: s.group, Work: work, Missed: true, Figures: []Figure{{Value: s.Limit.Seconds(), Unit: "s, and not done (MISSED)"}}})
 	return nil
 }
+
+// A daemon is the program, running until it is interrupted.
+type daemon struct {
+	command  *exec.Cmd
+	messages strings.Builder
+}
+
+func (s *Suite) daemon(args ...string) *daemon {
+	d := &daemon{command: exec.Command(s.Program, args...)}
+	d.command.Stderr = &d.messages
+	return d
+}
+
+func (d *daemon) interrupt() {
+	if d.command.Process.Signal(os.Interrupt) != nil {
+		_ = d.command.Process.Kill() // Windows has no interrupt
+	}
+}
+
+func (d *daemon) wait() (cost, error) {
+	err := d.command.Wait()
+	if err != nil {
+		err = fmt.Errorf("makespanner %s: %w\n%s", d.command.Args[1], err, d.messages.String())
+	}
+	return costOf(d.command.ProcessState), err
+}

@@ -62,6 +62,10 @@ func milliseconds(d time.Duration, what string) Figure {
 	return Figure{Value: d.Seconds() * 1000, Unit: strings.TrimSpace("ms " + what)}
 }
 
+func kilobytes(bytes int64, what string) Figure {
+	return Figure{Value: float64(bytes) / 1000, Unit: strings.TrimSpace("kB " + what)}
+}
+
 func rate(count int64, things string, over time.Duration) Figure {
 	return Figure{Value: float64(count) / max(over, time.Microsecond).Seconds(), Unit: things + "/s"}
 }

@@ -47,6 +47,23 @@ func TestBenchFindsEveryPage(t *testing.T) {
 	}
 }
 
+func TestBenchSpreadsRunsOverWorkers(t *testing.T) {
+	rows := benchRows(t, "workers", "--shrink", "500")
+	if len(rows) != 5 {
+		t.Fatalf("got %v, want five rows", rows)
+	}
+	// A result file has several pages of 4 kB, which a summary lacks.
+	if details, summaries := rows[0].Figures[5], rows[1].Figures[5]; summaries.Value <= 0 || details.Value < summaries.Value+8 {
+		t.Errorf("got %v with details, and %v without", details, summaries)
+	}
+	if active := rows[2].Figures[0]; active.Value < 1 || active.AtLeast != 2 {
+		t.Errorf("got %v, of two workers", active)
+	}
+	if fetched, carried := rows[4].Figures[0], rows[4].Figures[1]; fetched.Value != 1 || carried.Value < 1 || carried.Value >= 2 {
+		t.Errorf("the trace was %v, and went %v", fetched, carried)
+	}
+}
+
 func TestBenchCountsARunPastTheLimitAsAMiss(t *testing.T) {
 	rows := benchRows(t, "scaling", "--policy", "fcfs", "--shrink", "10000", "--limit", "1ns")
 	if len(rows) != 4 || slices.ContainsFunc(rows, func(row bench.Row) bool { return !row.Missed }) {
