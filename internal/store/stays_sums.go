@@ -99,7 +99,7 @@ func (a *archive) Means(resource int, from, to sim.Time, rows, columns int) *ana
 	}
 	allocated, used := a.index.kept()
 	first, width := slices.Index(allocated, resource), len(allocated)+len(used)
-	if len(a.index.Instants) < 2 || stays < shortcutSizes.huge || first < 0 || rows != 1 && rows != storedRows {
+	if len(a.index.Instants) < 2 || 2*stays < shortcutSizes.huge || first < 0 || rows != 1 && rows != storedRows {
 		return nil
 	}
 	second := first
