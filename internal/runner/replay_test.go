@@ -39,7 +39,7 @@ func TestARunIsReplayedLiveAndThenFromItsFile(t *testing.T) {
 	if again, _ := l.Replay(t.Context(), id); whole.Live || len(whole.Result.Placements) != 2 || again != whole {
 		t.Errorf("got %+v, and then another", whole.Result)
 	}
-	l.check(l.DeleteRun(t.Context(), id))
+	l.remove(store.KindRun, id)
 	if _, err := l.Replay(t.Context(), id); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("a deleted run gives %v, want ErrNotFound", err)
 	}

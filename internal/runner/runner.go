@@ -69,7 +69,7 @@ func start(s *store.Store, config Config, produce producer) *Runner {
 		}
 	}
 	r.nudge()
-	r.workers.Go(func() { r.expireUploads(ctx) })
+	r.workers.Go(func() { r.expire(ctx) })
 	r.workers.Go(func() { r.growSizings(ctx) })
 	for range config.Workers {
 		r.workers.Go(func() { r.work(ctx) })
@@ -136,31 +136,6 @@ func (r *Runner) Cancel(ctx context.Context, id int64) error {
 }
 
 var errCancelled = errors.New("cancelled")
-
-// DeleteRun stops a run if need be, and removes it with its result.
-func (r *Runner) DeleteRun(ctx context.Context, id int64) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if a := r.active[id]; a != nil {
-		a.cancel(errCancelled)
-	}
-	r.replays.forget(id)
-	defer r.nudgeSizings()
-	return r.store.DeleteRun(ctx, id)
-}
-
-// DeleteTrace removes a trace and all its runs, stopping those under way.
-func (r *Runner) DeleteTrace(ctx context.Context, id int64) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, a := range r.active {
-		if a.run.TraceID == id {
-			a.cancel(errCancelled)
-		}
-	}
-	r.traces.forget(id)
-	return r.store.DeleteTrace(ctx, id)
-}
 
 func (r *Runner) nudge() {
 	signal(r.wake)

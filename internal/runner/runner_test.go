@@ -157,9 +157,9 @@ func TestAPanicFailsOneRun(t *testing.T) {
 }
 
 func TestDeletingARunAsItFinishesLeavesNoFile(t *testing.T) {
-	for name, remove := range map[string]func(*lab, int64) error{
-		"run":   func(l *lab, id int64) error { return l.DeleteRun(t.Context(), id) },
-		"trace": func(l *lab, _ int64) error { return l.DeleteTrace(t.Context(), l.trace.ID) },
+	for name, remove := range map[string]func(*lab, int64){
+		"run":   func(l *lab, id int64) { l.remove(store.KindRun, id) },
+		"trace": func(l *lab, _ int64) { l.remove(store.KindTrace, l.trace.ID) },
 	} {
 		dir, began, stopped := t.TempDir(), make(chan struct{}), make(chan struct{})
 		l := newLab(t, dir, 1, func(ctx context.Context, w *sim.Workload, s spec.Spec, path string, m *Meter) (analysis.Summary, error) {
@@ -170,7 +170,7 @@ func TestDeletingARunAsItFinishesLeavesNoFile(t *testing.T) {
 		})
 		id := l.submit("fcfs").ID
 		<-began
-		l.check(remove(l, id))
+		remove(l, id)
 		<-stopped
 		l.Close()
 		if left, err := os.ReadDir(filepath.Join(dir, "results")); err != nil || len(left) > 0 {

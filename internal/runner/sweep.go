@@ -215,22 +215,6 @@ func (r *Runner) RetryExperiment(ctx context.Context, id int64) error {
 	return r.store.RetryExperiment(ctx, id)
 }
 
-// DeleteExperiment removes it, with the runs that nothing else wants and that have no tag,
-// and the traces that were generated for them.
-func (r *Runner) DeleteExperiment(ctx context.Context, id int64) error {
-	if err := r.CancelExperiment(ctx, id); err != nil {
-		return err
-	}
-	generated, err := r.store.TracesOnlyOf(ctx, id)
-	if err == nil {
-		err = r.store.DeleteExperiment(ctx, id)
-	}
-	for i := 0; err == nil && i < len(generated); i++ {
-		err = r.DeleteTrace(ctx, generated[i])
-	}
-	return err
-}
-
 // Summaries returns a finished point's summary or, if each job ran alone, one for each job.
 func (r *Runner) Summaries(ctx context.Context, result experiment.Result) ([]analysis.Summary, error) {
 	run, err := r.store.Run(ctx, result.Run)

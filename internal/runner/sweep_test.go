@@ -154,7 +154,7 @@ func TestGeneratedTracesAreUnlistedAndGoWithTheirSweep(t *testing.T) {
 		t.Errorf("%d traces are listed (%v), want 1", len(listed), err)
 	}
 	l.check(l.store.SetTags(ctx, runs[0].ID, []string{"keep"}))
-	l.check(l.DeleteExperiment(ctx, id))
+	l.remove(store.KindExperiment, id)
 	l.await(runs[0].ID, store.Done)
 	if _, err := l.store.Trace(ctx, runs[3].TraceID); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("the unwanted trace gives %v", err)

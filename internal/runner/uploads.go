@@ -70,10 +70,13 @@ func (r *Runner) Sample(ctx context.Context, upload store.Upload) (sample *trace
 	return sample, err
 }
 
-func (r *Runner) expireUploads(ctx context.Context) {
+func (r *Runner) expire(ctx context.Context) {
 	for ctx.Err() == nil {
 		if err := r.store.ExpireUploads(ctx, time.Now()); err != nil && !errors.Is(err, context.Canceled) {
 			r.log.Error("cannot clear old uploads", "error", err)
+		}
+		if err := r.store.ExpireDeletions(ctx, time.Now()); err != nil && !errors.Is(err, context.Canceled) {
+			r.log.Error("cannot clear what was deleted long ago", "error", err)
 		}
 		select {
 		case <-ctx.Done():

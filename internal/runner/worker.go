@@ -19,6 +19,8 @@ type attempt struct {
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
 	meter  *Meter
+	// deleted says that its run was. Runner.mu guards it.
+	deleted bool
 }
 
 func (r *Runner) work(ctx context.Context) {

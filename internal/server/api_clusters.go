@@ -28,7 +28,7 @@ func (s *Server) clusterAPI(api *echo.Group) {
 	api.POST(clusterImportPath, s.apiImportCluster)
 	api.GET("/clusters/:id", s.apiGetCluster)
 	api.PUT("/clusters/:id", s.apiSaveCluster)
-	api.DELETE("/clusters/:id", s.apiDeleteCluster)
+	api.DELETE("/clusters/:id", s.apiDelete(store.KindCluster))
 	api.GET("/clusters/:id/cluster.yaml", s.sendClusterYAML)
 }
 
@@ -156,19 +156,13 @@ func (s *Server) importCluster(c echo.Context) (store.Cluster, error) {
 	return s.store.AddClusterLike(ctx, store.Cluster{Name: cmp.Or(stem, read.Format), ClusterFile: *read})
 }
 
-func (s *Server) apiDeleteCluster(c echo.Context) error {
-	if err := s.deleteCluster(c); err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
-}
-
 func (s *Server) deleteCluster(c echo.Context) error {
 	id, err := parseID("cluster", c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return s.store.DeleteCluster(c.Request().Context(), id)
+	_, err = s.runner.Delete(c.Request().Context(), store.KindCluster, id)
+	return err
 }
 
 func (s *Server) sendClusterYAML(c echo.Context) error {

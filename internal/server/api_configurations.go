@@ -21,7 +21,7 @@ func (s *Server) configurationAPI(api *echo.Group) {
 	api.GET("/configurations", s.apiListConfigurations)
 	api.POST("/configurations", s.apiAddConfiguration)
 	api.GET("/configurations/:id/file", s.sendConfiguration)
-	api.DELETE("/configurations/:id", s.apiDeleteConfiguration)
+	api.DELETE("/configurations/:id", s.apiDelete(store.KindConfiguration))
 	api.GET("/runs/:id/options/:option", s.sendOptionFile)
 }
 
@@ -111,17 +111,6 @@ func sendFile(c echo.Context, fileKind, text string) error {
 	}
 	attach(c, name, echo.MIMETextPlainCharsetUTF8)
 	return c.String(http.StatusOK, policy.StandardFile(text)+"\n")
-}
-
-func (s *Server) apiDeleteConfiguration(c echo.Context) error {
-	id, err := parseID("configuration", c.Param("id"))
-	if err == nil {
-		err = s.store.DeleteConfiguration(c.Request().Context(), id)
-	}
-	if err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
 }
 
 // loadNamedFiles replaces the names of saved configurations among the options with their texts.

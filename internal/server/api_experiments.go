@@ -21,7 +21,7 @@ func (s *Server) experimentAPI(api *echo.Group) {
 	api.POST("/experiments/:id/retry", s.apiOnExperiment(s.runner.RetryExperiment))
 	api.GET("/experiments/:id/results", s.apiExperimentResults)
 	api.GET("/experiments/:id/experiment.yaml", s.sendExperimentFile)
-	api.DELETE("/experiments/:id", s.apiDeleteExperiment)
+	api.DELETE("/experiments/:id", s.apiDelete(store.KindExperiment))
 }
 
 type experimentReply struct {
@@ -129,15 +129,4 @@ func (s *Server) apiExperimentResults(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, map[string]any{"results": page.Results})
-}
-
-func (s *Server) apiDeleteExperiment(c echo.Context) error {
-	id, err := parseID("sweep", c.Param("id"))
-	if err == nil {
-		err = s.runner.DeleteExperiment(c.Request().Context(), id)
-	}
-	if err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
 }

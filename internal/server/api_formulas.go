@@ -14,7 +14,7 @@ func (s *Server) formulaAPI(api *echo.Group) {
 	api.GET("/formulas", s.apiListFormulas)
 	api.POST("/formulas", s.apiSaveFormula)
 	api.POST("/formulas/check", apiCheckFormula)
-	api.DELETE("/formulas/:id", s.apiDeleteFormula)
+	api.DELETE("/formulas/:id", s.apiDelete(store.KindFormula))
 }
 
 func (s *Server) apiListFormulas(c echo.Context) error {
@@ -51,15 +51,4 @@ func apiCheckFormula(c echo.Context) error {
 	_, err := formula.Compile(score)
 	fault, _ := errors.AsType[*formula.Error](err)
 	return c.JSON(http.StatusOK, echo.Map{"fault": fault})
-}
-
-func (s *Server) apiDeleteFormula(c echo.Context) error {
-	id, err := parseID("formula", c.Param("id"))
-	if err == nil {
-		err = s.store.DeleteFormula(c.Request().Context(), id)
-	}
-	if err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
 }

@@ -25,7 +25,7 @@ func (s *Server) runAPI(api *echo.Group) {
 	api.GET("/runs/:id", s.apiGetRun)
 	api.GET("/runs/:id/why", s.apiWhy)
 	api.POST("/runs/:id/cancel", s.apiCancelRun)
-	api.DELETE("/runs/:id", s.apiDeleteRun)
+	api.DELETE("/runs/:id", s.apiDelete(store.KindRun))
 }
 
 type runReply struct {
@@ -151,15 +151,4 @@ func (s *Server) apiCancelRun(c echo.Context) error {
 		return err
 	}
 	return s.apiGetRun(c)
-}
-
-func (s *Server) apiDeleteRun(c echo.Context) error {
-	id, err := parseID("run", c.Param("id"))
-	if err != nil {
-		return err
-	}
-	if err := s.runner.DeleteRun(c.Request().Context(), id); err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
 }

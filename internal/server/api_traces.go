@@ -14,7 +14,7 @@ func (s *Server) traceAPI(api *echo.Group) {
 	api.POST("/traces", s.apiAddTrace)
 	api.GET("/traces", s.apiListTraces)
 	api.GET("/traces/:id", s.apiGetTrace)
-	api.DELETE("/traces/:id", s.apiDeleteTrace)
+	api.DELETE("/traces/:id", s.apiDelete(store.KindTrace))
 }
 
 type traceReply struct {
@@ -58,15 +58,4 @@ func (s *Server) apiGetTrace(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, newTraceReply(t))
-}
-
-func (s *Server) apiDeleteTrace(c echo.Context) error {
-	id, err := parseID("trace", c.Param("id"))
-	if err != nil {
-		return err
-	}
-	if err := s.runner.DeleteTrace(c.Request().Context(), id); err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
 }

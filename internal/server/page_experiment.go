@@ -199,7 +199,8 @@ func (s *Server) actOnExperiment(c echo.Context) error {
 	case "retry":
 		err = s.runner.RetryExperiment(ctx, found.ID)
 	case "delete":
-		next, err = s.url("/experiments"), s.runner.DeleteExperiment(ctx, found.ID)
+		next = s.url("/experiments")
+		_, err = s.runner.Delete(ctx, store.KindExperiment, found.ID)
 	default:
 		err = refuse(http.StatusBadRequest, "there is no action %q", action)
 	}

@@ -233,7 +233,10 @@ func (s *Server) actOnMapping(c echo.Context) error {
 	}
 	switch action := c.FormValue("action"); {
 	case c.FormValue("forget") != "":
-		err = s.store.DeleteMapping(ctx, c.FormValue("forget"))
+		var id int64
+		if id, err = parseID("mapping", c.FormValue("forget")); err == nil {
+			_, err = s.runner.Delete(ctx, store.KindMapping, id)
+		}
 	case action == "discard":
 		s.runner.Release(ctx, p.Upload)
 		return redirect(c, s.url("/traces"))

@@ -72,7 +72,7 @@ func (s *Server) importConfiguration(c echo.Context) error {
 func (s *Server) removeConfiguration(c echo.Context) error {
 	saved, err := s.findConfiguration(c, c.Param("id"))
 	if err == nil {
-		err = s.store.DeleteConfiguration(c.Request().Context(), saved.ID)
+		_, err = s.runner.Delete(c.Request().Context(), store.KindConfiguration, saved.ID)
 	}
 	if err != nil {
 		return err

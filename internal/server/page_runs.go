@@ -87,7 +87,8 @@ func (s *Server) actOnRun(ctx context.Context, run store.Run, action, tag string
 		}
 		return nil
 	case "delete":
-		return s.runner.DeleteRun(ctx, run.ID)
+		_, err := s.runner.Delete(ctx, store.KindRun, run.ID)
+		return err
 	}
 	return refuse(http.StatusBadRequest, "there is no action %q", action)
 }

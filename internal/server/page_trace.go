@@ -123,7 +123,7 @@ func (s *Server) removeTrace(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.runner.DeleteTrace(c.Request().Context(), id); err != nil {
+	if _, err := s.runner.Delete(c.Request().Context(), store.KindTrace, id); err != nil {
 		return err
 	}
 	return redirect(c, s.url("/traces"))

@@ -69,6 +69,7 @@ func New(config Config) *Server {
 	s.runAPI(api)
 	s.experimentAPI(api)
 	s.downloadAPI(api)
+	s.storageAPI(api)
 	s.nodeReportAPI(api)
 	s.pageRoutes(e)
 	s.chartRoutes(api)

@@ -49,8 +49,11 @@ func TestUploadOptions(t *testing.T) {
 	c.expect(c.sendForm(api, "mapping", "duration: elapsed\ncpu: =1", "t.csv", table), http.StatusOK, `"id":2,`, `"cpu_seconds":3000,`)
 	c.expect(c.send("POST /api/v1/runs", `{"trace": 2, "policy": "fcfs"}`), http.StatusOK, `"mapping":{"cpu":"=1","duration":"elapsed"}`)
 	c.expect(c.send("DELETE "+api+"/1", ""), http.StatusNoContent)
+	c.expect(c.send("DELETE /api/v1/deletions", ""), http.StatusNoContent)
 	wantFiles(1)
 	c.expect(c.send("DELETE "+api+"/2", ""), http.StatusNoContent)
+	wantFiles(1)
+	c.expect(c.send("DELETE /api/v1/deletions/2", ""), http.StatusNoContent)
 	wantFiles(0)
 
 	c.expect(c.sendForm(api, "b.csv", "job,duration,cpu\nx,1,1\n", "a.csv", "job,duration,cpu\ny,2,1\n"), http.StatusOK, `"a.csv and 1 more"`, `"jobs":2,`)

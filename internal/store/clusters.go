@@ -79,8 +79,3 @@ func (s *Store) AddClusterLike(ctx context.Context, c Cluster) (Cluster, error) 
 		}
 	}
 }
-
-// DeleteCluster removes a cluster, or returns ErrNotFound.
-func (s *Store) DeleteCluster(ctx context.Context, id int64) error {
-	return about("cluster", id, s.db.QueryRowContext(ctx, `DELETE FROM clusters WHERE id = ? RETURNING id`, id).Scan(new(int64)))
-}

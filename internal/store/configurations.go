@@ -88,8 +88,3 @@ func (s *Store) KeepConfiguration(ctx context.Context, c Configuration) (Configu
 	}
 	return saved, err
 }
-
-// DeleteConfiguration forgets a saved configuration, or returns ErrNotFound.
-func (s *Store) DeleteConfiguration(ctx context.Context, id int64) error {
-	return about("configuration", id, s.db.QueryRowContext(ctx, `DELETE FROM configurations WHERE id = ? RETURNING id`, id).Scan(&id))
-}

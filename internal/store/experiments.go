@@ -115,7 +115,8 @@ func findOrAddExperiment(ctx context.Context, tx *sql.Tx, d *experiment.Definiti
 func replacePoints(ctx context.Context, tx *sql.Tx, id int64, planned []PlannedRun, runs []int64) error {
 	if _, err := tx.ExecContext(ctx, `
 		DELETE FROM runs WHERE status = 'queued' AND `+ownRuns+` AND id NOT IN (SELECT value FROM json_each(?2));
-		DELETE FROM points WHERE experiment_id = ?1`, id, asJSON{runs}, id); err != nil {
+		DELETE FROM points WHERE experiment_id = ?1;
+		DELETE FROM deleted_points WHERE experiment_id = ?1`, id, asJSON{runs}, id, id); err != nil {
 		return err
 	}
 	insert, err := tx.PrepareContext(ctx, `INSERT INTO points VALUES (?, ?, ?, ?)`)
@@ -164,18 +165,6 @@ func (s *Store) CancelExperiment(ctx context.Context, id int64) (running []int64
 // RetryExperiment queues its failed and cancelled runs again.
 func (s *Store) RetryExperiment(ctx context.Context, id int64) error {
 	_, err := s.db.ExecContext(ctx, requeue+` WHERE status IN ('failed', 'cancelled') AND `+runsOfExperiment, id)
-	return about("experiment", id, err)
-}
-
-// DeleteExperiment removes it, with the runs that nothing else wants and that have no tag.
-func (s *Store) DeleteExperiment(ctx context.Context, id int64) error {
-	runs, err := all(ctx, s.db, scanValue[int64], `DELETE FROM runs WHERE `+doomedRuns+` RETURNING id`, id)
-	if err == nil {
-		err = s.db.QueryRowContext(ctx, `DELETE FROM experiments WHERE id = ? RETURNING id`, id).Scan(&id)
-	}
-	for _, run := range runs {
-		err = errors.Join(err, removeIfPresent(s.ResultPath(run)))
-	}
 	return about("experiment", id, err)
 }
 

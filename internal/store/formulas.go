@@ -49,8 +49,3 @@ func (s *Store) SaveFormula(ctx context.Context, f Formula, replace bool) (_ For
 	}
 	return f, err
 }
-
-// DeleteFormula forgets a saved formula. Runs keep their own copies.
-func (s *Store) DeleteFormula(ctx context.Context, id int64) error {
-	return about("formula", id, s.db.QueryRowContext(ctx, `DELETE FROM formulas WHERE id = ? RETURNING id`, id).Scan(&id))
-}

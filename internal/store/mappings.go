@@ -8,6 +8,7 @@ import (
 
 // A SavedMapping is a mapping that was given a name, for use on other files.
 type SavedMapping struct {
+	ID      int64
 	Name    string
 	Mapping trace.Mapping
 }
@@ -21,13 +22,7 @@ func (s *Store) SaveMapping(ctx context.Context, m SavedMapping) error {
 // Mappings returns the saved mappings, the newest first.
 func (s *Store) Mappings(ctx context.Context) ([]SavedMapping, error) {
 	return all(ctx, s.db, func(row scanner) (m SavedMapping, err error) {
-		err = row.Scan(&m.Name, asJSON{&m.Mapping})
+		err = row.Scan(&m.ID, &m.Name, asJSON{&m.Mapping})
 		return m, err
-	}, `SELECT name, mapping FROM mappings ORDER BY saved_at DESC, name`)
-}
-
-// DeleteMapping forgets a saved mapping. Traces keep their own copies.
-func (s *Store) DeleteMapping(ctx context.Context, name string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM mappings WHERE name = ?`, name)
-	return err
+	}, `SELECT id, name, mapping FROM mappings ORDER BY saved_at DESC, name`)
 }

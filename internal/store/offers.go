@@ -45,10 +45,9 @@ func (s *Store) Offered(ctx context.Context) (map[int64]OfferedRun, error) {
 
 // MarkRemote records which of the offered runs are running. The rest are queued.
 func (s *Store) MarkRemote(ctx context.Context, running []int64) error {
-	const listed = ` IN (SELECT value FROM json_each(?1))`
 	_, err := s.db.ExecContext(ctx, `
 		UPDATE runs SET status = iif(status = 'queued', 'running', 'queued'), started_at = iif(status = 'queued', ?2, NULL)
-		WHERE `+onOffer+` AND (status = 'queued') = (id`+listed+`)`, asJSON{slices.Concat([]int64{0}, running)}, now())
+		WHERE `+onOffer+` AND (status = 'queued') = (id`+inList+`)`, asJSON{slices.Concat([]int64{0}, running)}, now())
 	return err
 }
 

@@ -199,7 +199,7 @@ func TestForeignResultFilesAreRefused(t *testing.T) {
 	}
 }
 
-func execute(t *testing.T, path, statement string) {
+func execute(t testing.TB, path, statement string) {
 	db := must(sql.Open("sqlite3", path))
 	must(db.Exec(statement))
 	check(t, db.Close())

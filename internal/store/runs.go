@@ -152,14 +152,6 @@ func (s *Store) SetTags(ctx context.Context, id int64, tags []string) error {
 	return s.changeRun(ctx, id, `UPDATE runs SET tags = ?`, asJSON{slices.Compact(kept)})
 }
 
-// DeleteRun removes a run and its result file.
-func (s *Store) DeleteRun(ctx context.Context, id int64) error {
-	if err := s.changeRun(ctx, id, `DELETE FROM runs`); err != nil {
-		return err
-	}
-	return removeIfPresent(s.ResultPath(id))
-}
-
 // changeRun applies a statement to one run, or returns ErrNotFound.
 func (s *Store) changeRun(ctx context.Context, id int64, statement string, args ...any) error {
 	result, err := s.db.ExecContext(ctx, statement+` WHERE id = ?`, append(args, id)...)
@@ -170,6 +162,9 @@ func (s *Store) changeRun(ctx context.Context, id int64, statement string, args 
 	}
 	return about("run", id, err)
 }
+
+// usedResults lists the names of the result files that runs have, deleted or not.
+const usedResults = `SELECT id || '.db' FROM runs WHERE status = 'done' UNION ALL SELECT id || '.db' FROM deleted_runs WHERE status = 'done'`
 
 // ResultPath returns where the run's result file is, once the run is done.
 func (s *Store) ResultPath(id int64) string {

@@ -28,6 +28,12 @@ func (d database) Connect(context.Context) (driver.Conn, error) { return d.Drive
 
 func openSQLite(path, options string) *sql.DB { return sql.OpenDB(newDatabase(path, options)) }
 
+// A querier is a *sql.DB or *sql.Tx.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
 // A scanner is a *sql.Row or *sql.Rows.
 type scanner interface{ Scan(...any) error }
 
@@ -37,7 +43,7 @@ func scanValue[T any](row scanner) (value T, err error) {
 }
 
 // each yields the rows of a query. An error is the last thing that it yields.
-func each[T any](ctx context.Context, db *sql.DB, scan func(scanner) (T, error), query string, args ...any) iter.Seq2[T, error] {
+func each[T any](ctx context.Context, db querier, scan func(scanner) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
 		rows, err := db.QueryContext(ctx, query, args...)
@@ -58,7 +64,7 @@ func each[T any](ctx context.Context, db *sql.DB, scan func(scanner) (T, error),
 }
 
 // all returns the rows of a query.
-func all[T any](ctx context.Context, db *sql.DB, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
+func all[T any](ctx context.Context, db querier, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
 	items := []T{}
 	for item, err := range each(ctx, db, scan, query, args...) {
 		if err != nil {

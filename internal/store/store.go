@@ -121,7 +121,7 @@ var ownFile = regexp.MustCompile(`^([0-9a-f]{64}|[0-9]+\.db|` + regexp.QuoteMeta
 func (s *Store) removeStrays(ctx context.Context) error {
 	for folder, query := range map[string]string{
 		uploadsFolder: usedHashes,
-		resultsFolder: `SELECT id || '.db' FROM runs WHERE status = 'done'`,
+		resultsFolder: usedResults,
 	} {
 		folder = filepath.Join(s.dir, folder)
 		if err := os.MkdirAll(folder, 0o700); err != nil {

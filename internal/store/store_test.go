@@ -113,7 +113,7 @@ func TestUploads(t *testing.T) {
 		t.Errorf("the same content gave %+v and %+v", first, again)
 	}
 	other := must(s.AddTrace(t.Context(), first.File(), trace.Reading{Format: "swf"}, trace.Facts{}))
-	if err := s.DeleteTrace(t.Context(), other.ID); err != nil || other.ID == first.ID {
+	if err := deleteForGood(t, s, store.KindTrace, other.ID); err != nil || other.ID == first.ID {
 		t.Errorf("another reading gave trace %d, and deleting it %v", other.ID, err)
 	}
 	waiting := must(s.Receive(t.Context(), "c", strings.NewReader("x")))
@@ -135,10 +135,10 @@ func TestDeletingATraceTakesItsRunsAndRetiresTheirIDs(t *testing.T) {
 	old := addTrace(t, s, "a.csv", "abc")
 	run := enqueue(t, s, old.ID, "fcfs")
 	check(t, os.WriteFile(s.ResultPath(run.ID), nil, 0o600))
-	check(t, s.DeleteTrace(t.Context(), old.ID))
+	check(t, deleteForGood(t, s, store.KindTrace, old.ID))
 	_, getErr := s.Run(t.Context(), run.ID)
 	_, _, queueErr := s.Enqueue(t.Context(), old.ID, run.Spec)
-	for _, err := range []error{getErr, queueErr, s.DeleteRun(t.Context(), run.ID), s.DeleteTrace(t.Context(), old.ID)} {
+	for _, err := range []error{getErr, queueErr, deleteForGood(t, s, store.KindRun, run.ID), deleteForGood(t, s, store.KindTrace, old.ID)} {
 		if !errors.Is(err, store.ErrNotFound) {
 			t.Errorf("got %v, want ErrNotFound", err)
 		}

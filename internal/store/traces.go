@@ -86,34 +86,6 @@ func (s *Store) MarkSwept(ctx context.Context, id int64, swept bool) error {
 	return about("trace", id, err)
 }
 
-// TracesOnlyOf returns the generated traces that would have no run without the experiment.
-func (s *Store) TracesOnlyOf(ctx context.Context, experimentID int64) ([]int64, error) {
-	return all(ctx, s.db, scanValue[int64], `
-		SELECT trace_id FROM runs WHERE trace_id IN (SELECT id FROM traces WHERE swept) GROUP BY trace_id HAVING min(`+doomedRuns+`)`, experimentID)
-}
-
-// DeleteTrace removes a trace with its runs, and its file unless another trace has it.
-func (s *Store) DeleteTrace(ctx context.Context, id int64) error {
-	s.uploads.Lock()
-	defer s.uploads.Unlock()
-	t, err := s.Trace(ctx, id)
-	if err != nil {
-		return err
-	}
-	runs, err := all(ctx, s.db, scanValue[int64], `SELECT id FROM runs WHERE trace_id = ?`, id)
-	if err != nil {
-		return about("trace", id, err)
-	}
-	if _, err := s.db.ExecContext(ctx, `DELETE FROM traces WHERE id = ?`, id); err != nil {
-		return about("trace", id, err)
-	}
-	err = s.removeIfUnused(context.WithoutCancel(ctx), t.File())
-	for _, run := range runs {
-		err = errors.Join(err, removeIfPresent(s.ResultPath(run)))
-	}
-	return err
-}
-
 // about says which trace or run an error concerns.
 func about(kind string, id int64, err error) error {
 	switch {

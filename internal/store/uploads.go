@@ -14,7 +14,7 @@ import (
 const UploadLifetime = 24 * time.Hour
 
 // An Upload is a file that was received. It stays for as long as an upload or a
-// trace has its hash.
+// trace, even a deleted one, has its hash.
 type Upload struct {
 	ID    int64 // 0 for the file of a trace
 	Name  string
@@ -89,7 +89,7 @@ func (s *Store) ExpireUploads(ctx context.Context, at time.Time) error {
 	return err
 }
 
-const usedHashes = `SELECT hash FROM traces UNION ALL SELECT hash FROM uploads`
+const usedHashes = `SELECT hash FROM traces UNION ALL SELECT hash FROM uploads UNION ALL SELECT hash FROM deleted_traces`
 
 func (s *Store) isUsed(ctx context.Context, u Upload) (bool, error) {
 	return scanValue[bool](s.db.QueryRowContext(ctx, `SELECT ? IN (`+usedHashes+`)`, u.Hash))
