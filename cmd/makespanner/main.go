@@ -1,3 +1,5 @@
+//go:build cgo
+
 // Command makespanner simulates cluster scheduling policies on workload traces.
 package main
 

@@ -1,3 +1,5 @@
+//go:build cgo
+
 // Command web starts the dashboard. It is the same as `makespanner serve`.
 package main
 

@@ -1,0 +1,7 @@
+//go:build !cgo
+
+package main
+
+import "makespanner/cmd/internal/nocgo"
+
+func main() { nocgo.Main() }
