@@ -26,7 +26,7 @@ type dashboard struct {
 // withDashboard serves a data folder in the scratch folder for as long as use
 // takes, and returns what the server cost.
 func (s *Suite) withDashboard(ctx context.Context, folder string, use func(*dashboard) error, flags ...string) (cost, error) {
-	d := &dashboard{daemon: s.daemon(append([]string{"serve", "--listen", "127.0.0.1:0", "--token=", "--data", filepath.Join(s.Scratch, folder)}, flags...)...)}
+	d := &dashboard{daemon: s.daemon(append([]string{"serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(s.Scratch, folder)}, flags...)...)}
 	stdout, err := d.command.StdoutPipe()
 	if err == nil {
 		err = d.command.Start()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -82,6 +83,8 @@ type daemon struct {
 func (s *Suite) daemon(args ...string) *daemon {
 	d := &daemon{command: exec.Command(s.Program, args...)}
 	d.command.Stderr = &d.messages
+	// Settings that are meant for the user's own server must not reach this one.
+	d.command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "MAKESPANNER_") })
 	return d
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"strings"
@@ -47,10 +48,21 @@ type commands struct {
 }
 
 // streams separates results, on stdout, from progress and messages.
-type streams struct{ stdout, stderr io.Writer }
+type streams struct {
+	stdout, stderr io.Writer
+	log            *slog.Logger // if set, it takes the messages
+}
 
 func (s *streams) say(format string, args ...any) {
-	fmt.Fprintln(s.stderr, printable(fmt.Sprintf(format, args...)))
+	s.tell(slog.LevelInfo, fmt.Sprintf(format, args...))
+}
+
+func (s *streams) tell(level slog.Level, message string) {
+	if s.log != nil {
+		s.log.Log(context.Background(), level, message)
+		return
+	}
+	fmt.Fprintln(s.stderr, printable(message))
 }
 
 // printJSON writes one object on one line.
@@ -67,7 +79,7 @@ func Main(args []string) int {
 
 // Run is Main with its context and streams given.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	out := &streams{stdout, stderr}
+	out := &streams{stdout: stdout, stderr: stderr}
 	helped := false
 	parser := kong.Must(&commands{},
 		kong.Name("makespanner"),
@@ -76,6 +88,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Exit(func(int) { helped = true }),
 		kong.Vars{"policies": strings.Join(policy.Names(), ", "), "formats": strings.Join(trace.FormatNames(), ", ")},
 		kong.Vars{"charts": strings.Join(runCharts(), ", "), "figures": strings.Join(chart.ExperimentFigures(), ", ")},
+		kong.Vars{"data": defaultData()},
+		kong.PostBuild(bindEnvironment),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	command, err := parser.Parse(args)
@@ -90,7 +104,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		if errors.Is(err, context.Canceled) {
 			err = errors.New("interrupted")
 		}
-		out.say("makespanner: %v", err)
+		out.tell(slog.LevelError, "makespanner: "+err.Error())
 		return exitBadInput
 	}
 	return exitOK

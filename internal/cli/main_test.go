@@ -6,7 +6,7 @@ import (
 )
 
 // asProgram makes the test binary the program itself, for tests that need real processes.
-const asProgram = "MAKESPANNER_TEST_AS_PROGRAM"
+const asProgram = "TEST_AS_MAKESPANNER"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {

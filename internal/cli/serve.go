@@ -31,10 +31,11 @@ const pageThreads = 3
 
 type serveCommand struct {
 	Listen string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (default: ${default}). Port 0 takes any free one. Beyond loopback, a token is required."`
-	Data   string `default:"makespanner-data" placeholder:"DIR" help:"The folder that keeps traces and runs (default: ${default})."`
+	dataFlag
 	machineFlags
-	Token string `env:"MAKESPANNER_TOKEN" help:"Require this token of every request. Beyond loopback, one is generated if none is given."`
+	Token string `help:"Require this token of every request. Beyond loopback, one is generated if none is given."`
 	fleetFlags
+	logFlags
 }
 
 // Validate is called by the parser, so its errors are wrong usage.
@@ -50,6 +51,7 @@ func (c *serveCommand) Validate() error {
 
 // Run serves the dashboard until the context ends.
 func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
+	log := c.startLog(out)
 	listener, err := c.listen()
 	if err != nil {
 		return err
@@ -62,11 +64,12 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 	if err != nil {
 		return err
 	}
+	log.Info("started", "version", version(), "listen", address.String(), "data", data.Dir(), "workers", c.workers())
+	defer log.Info("stopped")
 	defer func() { err = errors.Join(err, data.Close()) }()
 	workers := c.workers()
 	// Were there no more threads than workers, a page would wait its turn anew after each call to SQLite.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), workers+pageThreads)))
-	log := slog.New(slog.NewTextHandler(out.stderr, nil))
 	defer memory.Confine(c.bytes)()
 	runs := runner.Start(data, runner.Config{Workers: workers, Memory: c.bytes, Log: log, Remote: c.takesWorkers()})
 	defer runs.Close()

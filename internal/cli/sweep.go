@@ -61,7 +61,8 @@ func (f *labFlags) inLab(ctx context.Context, out *streams, work func(lab) error
 		return err
 	}
 	defer catalogue.Close()
-	pool := runner.Start(catalogue, runner.Config{Workers: workers, Log: slog.New(slog.NewTextHandler(out.stderr, nil))})
+	log := slog.New(slog.NewTextHandler(out.stderr, &slog.HandlerOptions{Level: slog.LevelError})) // the command reports its runs itself
+	pool := runner.Start(catalogue, runner.Config{Workers: workers, Log: log})
 	defer pool.Close()
 	return work(lab{pool, catalogue})
 }

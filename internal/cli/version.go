@@ -11,10 +11,14 @@ import (
 type versionCommand struct{}
 
 func (*versionCommand) Run(out *streams) error {
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
-	_, err := fmt.Fprintf(out.stdout, "makespanner %s, engine %d, %s\n", version, spec.Engine, runtime.Version())
+	_, err := fmt.Fprintf(out.stdout, "makespanner %s, engine %d, %s\n", version(), spec.Engine, runtime.Version())
 	return err
+}
+
+// version is the tag or the commit that Go found when it built the program.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }

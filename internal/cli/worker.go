@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"runtime"
 	"time"
@@ -21,6 +20,7 @@ type workerCommand struct {
 	Cache string        `placeholder:"DIR" help:"Where to keep traces (default: the user's cache folder)."`
 	Idle  time.Duration `placeholder:"TIME" help:"Exit after this long without work, as in 5m (default: never)."`
 	Grace time.Duration `default:"15s" help:"How long runs may go on after SIGTERM or Ctrl-C, before they are handed back."`
+	logFlags
 }
 
 // Validate is called by kong, so its errors are wrong usage.
@@ -32,6 +32,7 @@ func (c *workerCommand) Validate() error {
 }
 
 func (c *workerCommand) Run(ctx context.Context, out *streams) error {
+	log := c.startLog(out)
 	join, err := fleet.ReadJoin(c.Join)
 	if err != nil {
 		return err
@@ -48,6 +49,6 @@ func (c *workerCommand) Run(ctx context.Context, out *streams) error {
 	defer memory.Confine(c.bytes)()
 	return fleet.Work(ctx, fleet.WorkerConfig{
 		Join: join, Name: cmp.Or(c.Name, host, "worker"), Slots: slots, Memory: c.bytes, Cache: c.Cache, Idle: c.Idle, Grace: c.Grace,
-		Log: slog.New(slog.NewTextHandler(out.stderr, nil)),
+		Log: log,
 	})
 }

@@ -128,6 +128,7 @@ func (w *worker) execute(ctx context.Context, j *job, o outcome) error {
 	if err != nil || order.SummaryOnly {
 		path = ""
 	}
+	runner.LogEnd(w.Log, o.Run, o.Took, o.Failure)
 	defer w.learn(o.Took)
 	return persist(ctx, func() error { return w.send(ctx, o, path) })
 }

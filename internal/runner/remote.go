@@ -98,5 +98,11 @@ func checkSummary(s *analysis.Summary, run store.Run) error {
 // Settle records how runs ended on remote workers.
 func (r *Runner) Settle(ctx context.Context, returns []*store.Return) error {
 	defer r.nudgeSizings()
-	return r.store.Settle(ctx, returns)
+	if err := r.store.Settle(ctx, returns); err != nil {
+		return err
+	}
+	for _, returned := range returns {
+		LogEnd(r.log, returned.Run, returned.Took, returned.Failure)
+	}
+	return nil
 }

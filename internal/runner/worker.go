@@ -19,6 +19,7 @@ type attempt struct {
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
 	meter  *Meter
+	began  time.Time
 	// deleted says that its run was. Runner.mu guards it.
 	deleted bool
 }
@@ -41,7 +42,7 @@ func (r *Runner) work(ctx context.Context) {
 func (r *Runner) takeOne(serving context.Context) error {
 	ctx, cancel := context.WithCancelCause(serving)
 	defer cancel(nil)
-	a := &attempt{cancel: cancel, ended: make(chan struct{})}
+	a := &attempt{cancel: cancel, ended: make(chan struct{}), began: time.Now()}
 	if found, err := r.claim(context.WithoutCancel(ctx), a); !found {
 		return err
 	}
@@ -81,12 +82,15 @@ func (r *Runner) record(ctx context.Context, a *attempt, summary analysis.Summar
 	case failure == nil:
 		if err = r.store.Complete(ctx, a.run.ID, summary); err == nil {
 			r.done.Add(1)
+			LogEnd(r.log, a.run.ID, time.Since(a.began), "")
 		}
 	case errors.Is(interruption, errCancelled):
+		r.log.Info("run cancelled", "run", a.run.ID)
 		err = r.store.Cancel(ctx, a.run.ID)
 	case interruption != nil:
 		err = r.store.Release(ctx, a.run.ID)
 	default:
+		LogEnd(r.log, a.run.ID, time.Since(a.began), failure.Error())
 		err = r.store.Fail(ctx, a.run.ID, failure.Error())
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {

@@ -90,9 +90,6 @@ func (s *Server) handleError(err error, c echo.Context) {
 		return // the client has left
 	}
 	p := problemOf(err)
-	if p.Status >= http.StatusInternalServerError {
-		s.log.Error("request failed", "method", request.Method, "path", request.URL.Path, "error", err)
-	}
 	if c.Response().Committed {
 		// Breaking the connection keeps half a download from passing for a whole one.
 		panic(http.ErrAbortHandler)

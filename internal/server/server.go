@@ -53,6 +53,7 @@ func New(config Config) *Server {
 	s := &Server{store: config.Store, runner: config.Runner, fleet: config.Fleet, local: fleet.NewLocal(config.Runner), log: config.Log, token: config.Token}
 	e := echo.New()
 	e.HTTPErrorHandler = s.handleError
+	e.Use(s.logRequests)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true, DisableErrorHandler: true, LogErrorFunc: panicError,
 	}))
