@@ -29,6 +29,7 @@ func TestWritingSavingAndComparingFormulas(t *testing.T) {
 	b.Click("[data-load]")
 	b.WaitUntil(`document.querySelector("#formula-score").value === "-task.estimate"`)
 	b.Click("[data-delete]")
+	b.Click("#confirmed")
 	b.WaitUntil(`!document.querySelector("#formula-list li")`)
 	b.Click("#formula-saving button")
 	wantText(b, "#formula-list li", "<b>Short</b>")

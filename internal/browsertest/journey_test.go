@@ -167,12 +167,20 @@ func TestRunsAreSearchedTaggedAndDeleted(t *testing.T) {
 	b.Type("#tag", "paper\r")
 	b.WaitFor(`#run-3 a[href*="tag=paper"]`)
 	b.Click("#select-3")
-	b.Click("header [popovertarget=delete]")
-	wantText(b, "#delete", "Delete the 1 selected?")
-	b.Click("#delete [value=delete]")
+	b.Click("#delete")
+	wantText(b, "#question", "Delete run 3 of")
+	b.Click("#confirmed")
 	wantText(b, ".empty", "No run matches")
 	b.Visit("/runs")
 	wantText(b, "#runs footer", "1–2 of 2")
+
+	b.Click(".disk a")
+	b.Click(".deletion button")
+	wantText(b, "main header", "Run 3")
+	b.Click("#delete")
+	b.Click("#confirmed")
+	b.Click("#undo button")
+	wantText(b, "main header", "Run 3")
 }
 
 func TestABadFileIsExplainedInPlace(t *testing.T) {

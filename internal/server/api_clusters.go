@@ -156,15 +156,6 @@ func (s *Server) importCluster(c echo.Context) (store.Cluster, error) {
 	return s.store.AddClusterLike(ctx, store.Cluster{Name: cmp.Or(stem, read.Format), ClusterFile: *read})
 }
 
-func (s *Server) deleteCluster(c echo.Context) error {
-	id, err := parseID("cluster", c.Param("id"))
-	if err != nil {
-		return err
-	}
-	_, err = s.runner.Delete(c.Request().Context(), store.KindCluster, id)
-	return err
-}
-
 func (s *Server) sendClusterYAML(c echo.Context) error {
 	saved, err := s.findCluster(c, c.Param("id"))
 	if err != nil {

@@ -42,7 +42,7 @@ func TestALargeClusterStaysWholeAndOutOfPages(t *testing.T) {
 	c.expect(c.send("GET /api/v1/clusters/1", ""), http.StatusOK, lastNode)
 
 	c.expectRedirect(c.post("/new", "trace=1&policy=fcfs&cluster=saved-1"), "/compare?runs=1")
-	c.expectRedirect(c.post("/clusters/1/delete", ""), "/clusters")
+	c.expectRedirect(c.post("/delete", "kind=cluster&id=1"), "/clusters")
 	c.expectMatches("/new?clone=1", `value="(run-\d+)" selected`, "run-1")
 	c.expectRedirect(c.post("/new", "trace=1&policy=fcfs&policy=sjf&cluster=run-1"), "/compare?runs=1,2")
 	c.expect(c.send("DELETE /api/v1/runs/1", ""), http.StatusNoContent)

@@ -44,7 +44,7 @@ func TestTheSweepFormCountsAndPlacesItsErrors(t *testing.T) {
 	c.expect(c.send("GET /experiments/new?runs=1,3", ""), http.StatusOK, `name="easy.order" value="shortest" checked`, "2 runs")
 	c.expectRedirect(c.post("/experiments/1", "action=cancel"), "/experiments/1")
 	c.expect(c.send("GET /experiments", ""), http.StatusOK, "3 cancelled")
-	c.expectRedirect(c.post("/experiments/1", "action=delete"), "/experiments")
+	c.expectRedirect(c.post("/delete", "kind=experiment&id=1"), "/experiments")
 	c.expect(c.send("GET /runs?swept=1", ""), http.StatusOK, "Nothing has run yet")
 }
 

@@ -21,7 +21,6 @@ func (s *Server) clusterPages(e *echo.Echo) {
 	e.POST(clusterImportPath, s.uploadCluster)
 	e.GET("/clusters/:id", s.showCluster)
 	e.POST("/clusters/:id/copy", s.copyCluster)
-	e.POST("/clusters/:id/delete", s.removeCluster)
 	for _, editor := range []string{"/clusters/new", "/clusters/:id/edit"} {
 		e.GET(editor, s.showClusterEditor)
 		e.POST(editor, s.saveCluster)
@@ -114,11 +113,4 @@ func (s *Server) copyCluster(c echo.Context) error {
 		return err
 	}
 	return redirect(c, s.url(clusterPath(saved.ID)+"/edit"))
-}
-
-func (s *Server) removeCluster(c echo.Context) error {
-	if err := s.deleteCluster(c); err != nil {
-		return err
-	}
-	return redirect(c, s.url("/clusters"))
 }

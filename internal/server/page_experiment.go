@@ -70,7 +70,6 @@ type factorFilter struct {
 type sweepProgress struct {
 	store.Counts
 	SecondsLeft float64 // 0 if unknown
-	OwnRuns     int     // those that go if the experiment is deleted
 }
 
 // Done, Failed, Cancelled and Ended count runs.
@@ -169,9 +168,6 @@ func (s *Server) showExperiment(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if page.OwnRuns, err = s.store.RunsOnlyOf(ctx, page.ID); err != nil {
-		return err
-	}
 	if page.Provenance, err = s.store.ExperimentProvenance(ctx, page.ID); err != nil {
 		return err
 	}
@@ -192,22 +188,19 @@ func (s *Server) actOnExperiment(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, next := c.Request().Context(), s.viewOf(c).With()
+	ctx := c.Request().Context()
 	switch action := c.Request().PostFormValue("action"); action {
 	case "cancel":
 		err = s.runner.CancelExperiment(ctx, found.ID)
 	case "retry":
 		err = s.runner.RetryExperiment(ctx, found.ID)
-	case "delete":
-		next = s.url("/experiments")
-		_, err = s.runner.Delete(ctx, store.KindExperiment, found.ID)
 	default:
 		err = refuse(http.StatusBadRequest, "there is no action %q", action)
 	}
 	if err != nil {
 		return err
 	}
-	return redirect(c, next)
+	return redirect(c, s.viewOf(c).With())
 }
 
 func (s *Server) sendExperimentFile(c echo.Context) error {

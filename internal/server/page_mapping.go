@@ -232,11 +232,6 @@ func (s *Server) actOnMapping(c echo.Context) error {
 		return err
 	}
 	switch action := c.FormValue("action"); {
-	case c.FormValue("forget") != "":
-		var id int64
-		if id, err = parseID("mapping", c.FormValue("forget")); err == nil {
-			_, err = s.runner.Delete(ctx, store.KindMapping, id)
-		}
 	case action == "discard":
 		s.runner.Release(ctx, p.Upload)
 		return redirect(c, s.url("/traces"))

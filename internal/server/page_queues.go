@@ -20,7 +20,6 @@ const (
 func (s *Server) queuePages(e *echo.Echo) {
 	e.GET(queuesPath, s.showConfigurations)
 	e.POST(queuesPath, s.importConfiguration)
-	e.POST(queuesPath+"/:id/delete", s.removeConfiguration)
 	e.GET(queueEditorPath, s.showQueueEditor)
 	e.POST(queueEditorPath, s.editQueues)
 }
@@ -67,17 +66,6 @@ func (s *Server) importConfiguration(c echo.Context) error {
 		return err
 	}
 	return redirect(c, s.url(queueEditorPath, "saved", saved.ID))
-}
-
-func (s *Server) removeConfiguration(c echo.Context) error {
-	saved, err := s.findConfiguration(c, c.Param("id"))
-	if err == nil {
-		_, err = s.runner.Delete(c.Request().Context(), store.KindConfiguration, saved.ID)
-	}
-	if err != nil {
-		return err
-	}
-	return redirect(c, s.url(queuesPath))
 }
 
 // QueuesToChange returns the first of the runs that has queues to edit, if any has.

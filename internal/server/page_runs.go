@@ -66,9 +66,6 @@ func (s *Server) actOnRuns(c echo.Context) error {
 			return err
 		}
 	}
-	if action == "delete" && c.Param("id") != "" {
-		return redirect(c, s.url("/runs"))
-	}
 	return redirect(c, s.viewOf(c).With())
 }
 
@@ -86,9 +83,6 @@ func (s *Server) actOnRun(ctx context.Context, run store.Run, action, tag string
 			return err
 		}
 		return nil
-	case "delete":
-		_, err := s.runner.Delete(ctx, store.KindRun, run.ID)
-		return err
 	}
 	return refuse(http.StatusBadRequest, "there is no action %q", action)
 }

@@ -117,14 +117,3 @@ func (s *Server) showTrace(c echo.Context) error {
 	page.CompareURL = s.compareURL(runs)
 	return s.render(c, http.StatusOK, "trace", page)
 }
-
-func (s *Server) removeTrace(c echo.Context) error {
-	id, err := parseID("trace", c.Param("id"))
-	if err != nil {
-		return err
-	}
-	if _, err := s.runner.Delete(c.Request().Context(), store.KindTrace, id); err != nil {
-		return err
-	}
-	return redirect(c, s.url("/traces"))
-}

@@ -23,7 +23,6 @@ func (s *Server) pageRoutes(e *echo.Echo) {
 	e.GET("/traces", s.showTraces)
 	e.POST("/traces", s.uploadTrace)
 	e.GET("/traces/:id", s.showTrace)
-	e.POST("/traces/:id/delete", s.removeTrace)
 	s.mappingRoutes(e)
 
 	e.GET("/generate", s.showGenerate)
@@ -32,6 +31,7 @@ func (s *Server) pageRoutes(e *echo.Echo) {
 	s.clusterPages(e)
 	s.queuePages(e)
 	s.experimentPages(e)
+	s.storagePages(e)
 
 	e.GET("/new", s.showNewRun)
 	e.POST("/new", s.startRuns)

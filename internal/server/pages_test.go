@@ -139,13 +139,13 @@ func TestActionsOnRuns(t *testing.T) {
 	c.expectMatches("/compare?runs=1,3", statuses, "queued", "cancelled")
 
 	c.expect(c.post("/runs", "action=explode&run=1"), http.StatusBadRequest, "no action")
-	c.expectRedirect(c.post("/runs/2", "action=delete&run=2"), "/runs")
-	c.expectRedirect(c.post("/runs", "action=delete&run=2&run=3"), "/runs")
+	c.expectRedirect(c.post("/delete", "kind=run&id=2"), "/runs")
+	c.expectRedirect(c.post("/delete", "kind=run&id=2&id=3"), "/runs")
 	c.expectMatches("/runs", listed, "1")
 	c.expectRedirect(c.send("GET /runs?page=4", ""), "/runs?page=1")
 
-	c.expect(c.send("GET /traces/1", ""), http.StatusOK, "and its 1 run,")
-	c.expectRedirect(c.post("/traces/1/delete", ""), "/traces")
+	c.expect(c.send("GET /delete?kind=trace&id=1", ""), http.StatusOK, "<strong>1 run</strong>")
+	c.expectRedirect(c.post("/delete", "kind=trace&id=1"), "/traces")
 	c.expectMatches("/runs", listed)
 }
 

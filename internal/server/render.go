@@ -36,7 +36,7 @@ func (s *Server) render(c echo.Context, status int, name string, page any) error
 	layout, err := s.pages[name]()
 	var html bytes.Buffer
 	if err == nil {
-		err = layout.Execute(&html, map[string]any{"Name": name, "Page": page})
+		err = layout.Execute(&html, map[string]any{"Name": name, "Page": page, "Undo": s.takeUndoNotice(c), "Disk": s.gaugeDisk(c)})
 	}
 	if err != nil {
 		return fmt.Errorf("render page %s: %w", name, err)

@@ -56,9 +56,3 @@ func (s *Store) ExperimentPace(ctx context.Context, id int64) (seconds float64, 
 		FROM runs WHERE status = 'done' AND `+runsOfExperiment, id).Scan(&seconds)
 	return seconds, about("experiment", id, err)
 }
-
-// RunsOnlyOf counts the runs that would go with the experiment.
-func (s *Store) RunsOnlyOf(ctx context.Context, id int64) (count int, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT count(*) FROM runs WHERE `+doomedRuns, id).Scan(&count)
-	return count, about("experiment", id, err)
-}

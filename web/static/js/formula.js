@@ -1,5 +1,7 @@
 // The editor of formulas in New run. The server judges a formula; this shows its verdict.
 
+import { confirmed } from "./deleting.js";
+
 /** @typedef {{message: string, from: number, to: number, suggestion?: string}} Fault */
 /** @typedef {{id?: number, name: string, score: string}} Saved */
 
@@ -66,7 +68,7 @@ function pointAt(text, { message, from, to, suggestion }) {
 
 async function check() {
   const text = part("score").value;
-  const { fault, error } = await ask("POST", "/check", { score: text });
+  const { fault, error } = await ask("POST", "/formulas/check", { score: text });
   if (text !== part("score").value) return;
   const plain = element("span", { className: error ? "wrong" : "right", textContent: error ?? "✓ The formula is valid." });
   part("verdict").replaceChildren(...(fault ? pointAt(text, fault) : [plain]));
@@ -75,7 +77,7 @@ async function check() {
 
 /** @param {boolean} replace */
 async function save(replace) {
-  const { name, error, field } = await ask("POST", "", { name: part("name").value, score: part("score").value, replace });
+  const { name, error, field } = await ask("POST", "/formulas", { name: part("name").value, score: part("score").value, replace });
   part("saving").textContent = error ? `Not saved: ${error.replace(`${field}: `, "")}` : `Saved as ${name}.`;
   part("replace").hidden = field !== "replace";
   await list();
@@ -87,11 +89,14 @@ function load({ name, score }) {
   put(score);
 }
 
-/** @param {Saved} saved which stays in the editor's reach, should the click have been a slip */
+/** @param {Saved} saved */
 async function remove(saved) {
-  const { error } = await ask("DELETE", `/${saved.id}`);
+  if (!(await confirmed(`${document.getElementById("formula")?.dataset.question}&id=${saved.id}`))) return;
+  const { error } = await ask("DELETE", `/formulas/${saved.id}`);
   const onclick = async () => {
-    const undone = await ask("POST", "", { name: saved.name, score: saved.score });
+    const { deletions } = /** @type {{deletions?: {id: number, kind: string, ids: number[]}[]}} */ (await ask("GET", "/deletions"));
+    const deletion = deletions?.find(({ kind, ids }) => kind === "formula" && ids[0] === saved.id);
+    const undone = deletion ? await ask("POST", `/deletions/${deletion.id}/restore`) : { error: "It cannot be restored now; see Storage." };
     part("saving").textContent = undone.error ?? "";
     await list();
   };
@@ -118,7 +123,7 @@ function row(saved, checked) {
 
 // Lists the saved formulas, and any that are ticked without being saved, as those of cloned runs.
 async function list() {
-  const { formulas } = /** @type {{formulas?: Saved[]}} */ (await ask("GET", ""));
+  const { formulas } = /** @type {{formulas?: Saved[]}} */ (await ask("GET", "/formulas"));
   if (!formulas) return;
   const boxes = [...part("list").querySelectorAll("input")];
   const ticked = boxes.filter((box) => box.checked).map((box) => box.value.replaceAll("\r\n", "\n"));
