@@ -47,7 +47,7 @@ const mostReaders = 4
 
 // OpenResult opens a result file to read. The caller must close it.
 func OpenResult(ctx context.Context, path string) (*Result, error) {
-	r := &Result{db: openSQLite(path, "mode=ro&immutable=1&_mutex=no&_stmt_cache_size=16"), steps: rowRange{table: "steps"}, placements: rowRange{table: "placements"}}
+	r := &Result{db: openForeign(path, "_mutex=no&_stmt_cache_size=16"), steps: rowRange{table: "steps"}, placements: rowRange{table: "placements"}}
 	r.db.SetMaxIdleConns(mostReaders)
 	if err := r.load(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
