@@ -91,8 +91,8 @@ func (b *Browser) watch(event any) {
 			b.note("console error: %s %s", e.Entry.Text, e.Entry.URL)
 		}
 	case *network.EventRequestWillBeSent:
-		address := strings.TrimPrefix(e.Request.URL, "blob:")
-		if !strings.HasPrefix(address, b.origin+"/") && !strings.HasPrefix(address, "data:") {
+		address := e.Request.URL
+		if !strings.HasPrefix(address, b.origin+"/") && !strings.HasPrefix(address, "data:") && !strings.HasPrefix(address, "blob:") {
 			b.note("a request left the server: %s", address)
 		}
 	}

@@ -3,16 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/url"
-	"os"
 	"runtime"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -34,6 +30,7 @@ type serveCommand struct {
 	dataFlag
 	machineFlags
 	Token string `help:"Require this token of every request. Beyond loopback, one is generated if none is given."`
+	accessFlags
 	fleetFlags
 	logFlags
 }
@@ -46,7 +43,7 @@ func (c *serveCommand) Validate() error {
 	if c.workers() == 0 && !c.takesWorkers() {
 		return errors.New("--workers 0 leaves all runs to other machines, so it needs --accept-workers or --nats")
 	}
-	return cmp.Or(c.checkMachine(), c.checkFleet())
+	return cmp.Or(c.checkMachine(), c.checkAccess(), c.checkFleet())
 }
 
 // Run serves the dashboard until the context ends.
@@ -57,14 +54,16 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 		return err
 	}
 	defer listener.Close()
-	address := listener.Addr().(*net.TCPAddr)
-	token := c.tokenFor(address)
+	door, err := c.secure(listener, c.Token)
+	if err != nil {
+		return err
+	}
 
 	data, err := store.Open(ctx, c.Data)
 	if err != nil {
 		return err
 	}
-	log.Info("started", "version", version(), "listen", address.String(), "data", data.Dir(), "workers", c.workers())
+	log.Info("started", "version", version(), "listen", listener.Addr().String(), "data", data.Dir(), "workers", c.workers())
 	defer log.Info("stopped")
 	defer func() { err = errors.Join(err, data.Close()) }()
 	workers := c.workers()
@@ -81,7 +80,7 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 		defer dispatcher.Close()
 	}
 
-	dashboard := server.New(server.Config{Store: data, Runner: runs, Fleet: dispatcher, Log: log, Token: token})
+	dashboard := server.New(server.Config{Store: data, Runner: runs, Fleet: dispatcher, Log: log, Token: door.token, BasePath: c.basePath()})
 	go dashboard.WatchMachine(ctx)
 	web := &http.Server{
 		Handler:           dashboard,
@@ -90,8 +89,8 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
-	fmt.Fprintf(out.stdout, "Makespanner is at %s\n", browserURL(address, token))
+	go func() { failed <- web.Serve(door) }()
+	fmt.Fprintf(out.stdout, "Makespanner is at %s\n", door.link)
 	out.say("Traces and runs are kept in %s. Press Ctrl-C to stop.", data.Dir())
 
 	select {
@@ -118,25 +117,4 @@ func (c *serveCommand) listen() (net.Listener, error) {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	return listener, nil
-}
-
-// tokenFor never lets a server that other machines can reach go without one.
-func (c *serveCommand) tokenFor(address *net.TCPAddr) string {
-	if c.Token == "" && !address.IP.IsLoopback() {
-		return rand.Text()
-	}
-	return c.Token
-}
-
-// browserURL is the address to open, which logs in if there is a token.
-func browserURL(address *net.TCPAddr, token string) string {
-	host := address.IP.String()
-	if name, err := os.Hostname(); err == nil && address.IP.IsUnspecified() {
-		host = name
-	}
-	link := url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(address.Port)), Path: "/"}
-	if token != "" {
-		link.RawQuery = url.Values{"token": {token}}.Encode()
-	}
-	return link.String()
 }

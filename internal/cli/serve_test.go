@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -45,15 +44,5 @@ func TestServe(t *testing.T) {
 	stop()
 	if got := <-exit; got != exitOK {
 		t.Errorf("stopping gave exit %d", got)
-	}
-}
-
-func TestATokenIsGeneratedBeyondLoopback(t *testing.T) {
-	for ip, wanted := range map[string]bool{"127.0.0.1": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true} {
-		address := &net.TCPAddr{IP: net.ParseIP(ip), Port: 8080}
-		link := browserURL(address, (&serveCommand{}).tokenFor(address))
-		if strings.Contains(link, ":8080/?token=") != wanted {
-			t.Errorf("on %s, the address is %s", ip, link)
-		}
 	}
 }

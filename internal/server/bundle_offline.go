@@ -79,6 +79,7 @@ func (s *Server) sendOfflineComparison(c echo.Context) error {
 	if err != nil {
 		return fmt.Errorf("render the offline comparison: %w", err)
 	}
+	c.Response().Header().Set(echo.HeaderContentSecurityPolicy, page.Policy+isolated+" allow-scripts")
 	attach(c, "comparison.html", echo.MIMETextHTMLCharsetUTF8)
 	return c.HTMLBlob(http.StatusOK, html.Bytes())
 }
@@ -91,6 +92,12 @@ func (p *offlinePage) chartNames() []string {
 	unneeded := map[string]bool{"gpu": !p.UsesGPUs(), "up": !p.Churns(), "fragmentation": !p.Applies("fragmentation"), "shares": !p.Applies("fairness")}
 	all := []string{"metric", "makespan", "usage", "gpu", "up", "queue", "fragmentation", "shares", "wait", "jct", "slowdown", "gantt"}
 	return slices.DeleteFunc(all, func(name string) bool { return unneeded[name] })
+}
+
+// hashSource names an inline script or style in a content security policy.
+func hashSource(content []byte) string {
+	sum := sha256.Sum256(content)
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
 var relativeImport = regexp.MustCompile(`from "\./([\w-]+\.js)"`)
@@ -115,11 +122,11 @@ var inlineAssets = sync.OnceValue(func() offlineAssets {
 	if err != nil {
 		panic(err) // they are all strings
 	}
-	sum := sha256.Sum256(imports)
+	style := slices.Concat(assets()["css/base.css"].content, assets()["css/components.css"].content, assets()["css/chart.css"].content)
 	return offlineAssets{
-		Style:     template.CSS(slices.Concat(assets()["css/base.css"].content, assets()["css/components.css"].content, assets()["css/chart.css"].content)),
+		Style:     template.CSS(style),
 		ImportMap: template.HTML(`<script type="importmap">` + string(imports) + `</script>`),
-		Policy:    "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src data: 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
+		Policy:    "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hashSource(style) + "; script-src data: " + hashSource(imports),
 		ECharts:   dataURL(assets()["lib/echarts.min.js"].content),
 		Start:     modules["offline.js"],
 	}

@@ -43,15 +43,15 @@ func TestReplyHeaders(t *testing.T) {
 }
 
 func TestATokenGuardsAllButHealth(t *testing.T) {
-	c := newAPIClient(t, 0, "s3;cret")
+	c := newAPIClient(t, 0, labToken)
 	c.expect(c.send("GET /healthz", ""), 200)
 	for _, line := range []string{"GET /", "GET /static/js/chart.js", "GET /api/v1/runs/1/run.db", "POST /api/v1/runs", "GET /?token=wrong"} {
 		c.expect(c.send(line, ""), 401)
 		c.expect(c.send(line, "", "Authorization", "Bearer "), 401)
 	}
-	c.expect(c.send("GET /api/v1/runs", "", "Authorization", "bearer s3;cret", "Host", "lab.example"), 200)
+	c.expect(c.send("GET /api/v1/runs", "", "Authorization", "bearer "+labToken, "Host", "lab.example"), 200)
 
-	login := c.send("GET //runs?a=1&token=s3%3Bcret", "")
+	login := c.send("GET //runs?a=1&token=s3%3Bcret-of-the-lab", "")
 	c.expect(login, 303)
 	if got := login.Header().Get("Location"); got != "/runs?a=1" {
 		t.Errorf("logging in leads to %q", got)

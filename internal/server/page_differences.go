@@ -106,7 +106,7 @@ func (p differencesPage) Gantt() string {
 	if p.Selected != nil {
 		pairs = append(pairs, "job", p.Selected.Job, "task", p.Selected.Task)
 	}
-	return view{path: apiPrefix + differencesPath + "/gantt.json"}.With(pairs...)
+	return p.at(apiPrefix + differencesPath + "/gantt.json").With(pairs...)
 }
 
 // ZoomToSelected returns the address at which the charts span the selected job in both runs, or "" if it never ran.
@@ -195,5 +195,5 @@ func (p differencesPage) Tables() []changeTable {
 
 // Explanation returns the address of the page that says why a job waited in one of the runs.
 func (p differencesPage) Explanation(run int, change explain.Change) string {
-	return view{path: p.Runs[run].Path() + "/job"}.With("index", change.JobIDs[run])
+	return p.at(p.Runs[run].Path()+"/job").With("index", change.JobIDs[run])
 }

@@ -21,14 +21,17 @@ func (s *Server) url(path string, pairs ...any) string {
 // A view is the address of a page with its query, which holds all that is
 // needed to restore it. Links vary one part and keep the rest.
 type view struct {
-	path  string
-	query url.Values
+	base, path string
+	query      url.Values
 }
 
 // viewAt is the source of every address that a page holds or redirects to.
-func (*Server) viewAt(path string, query url.Values) view { return view{path, query} }
+func (s *Server) viewAt(path string, query url.Values) view { return view{s.basePath, path, query} }
 
 func (s *Server) viewOf(c echo.Context) view { return s.viewAt(c.Request().URL.Path, c.QueryParams()) }
+
+// at returns the view of another path, without a query.
+func (v view) at(path string) view { return view{base: v.base, path: path} }
 
 // Get returns a value of the query.
 func (v view) Get(name string) string { return v.query.Get(name) }
@@ -43,7 +46,7 @@ func (v view) With(pairs ...any) string {
 			query.Set(name, value)
 		}
 	}
-	address := url.URL{Path: v.path, RawQuery: query.Encode()}
+	address := url.URL{Path: v.base + v.path, RawQuery: query.Encode()}
 	return address.String()
 }
 
@@ -71,7 +74,7 @@ func (s *Server) listingOf(c echo.Context, sort string, descending bool) listing
 }
 
 // Address is where a search is sent, and Kept names the parts of the query that go with it.
-func (l listing) Address() string { return view{path: l.path}.With() }
+func (l listing) Address() string { return l.at(l.path).With() }
 
 func (l listing) Kept() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.query)), func(name string) bool { return name == "q" || name == "page" })

@@ -36,11 +36,24 @@ var formats = template.FuncMap{
 	"scope":    describeScope,
 	"seconds":  seconds,
 	"sentence": sentence,
+	"shares":   shares,
 	"span":     span,
 
 	"overcommitReason": func() string { return analysis.OvercommitReason },
 	"formatTitle":      trace.FormatTitle,
 	"traceFormats":     func() []*trace.Format { return trace.Formats },
+}
+
+// shares writes each count as a width: its percentage of their sum.
+func shares(counts ...int) (widths []string) {
+	sum := 0
+	for _, count := range counts {
+		sum += count
+	}
+	for _, count := range counts {
+		widths = append(widths, fmt.Sprintf("%.2f%%", 100*float64(count)/float64(max(sum, 1))))
+	}
+	return widths
 }
 
 func metricByKey(key string) analysis.Metric {

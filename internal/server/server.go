@@ -29,9 +29,11 @@ type Config struct {
 	// Fleet is nil unless the server takes remote workers.
 	Fleet *fleet.Dispatcher
 	Log   *slog.Logger
-	// Token, if set, must come with every request. Without one, the server
-	// answers only to loopback names, and must listen on loopback alone.
+	// Token, if set, must come with every request. Unless it is as long as
+	// ShortestPublicToken, the server must listen on loopback alone.
 	Token string
+	// BasePath, such as /makespanner, comes before every route.
+	BasePath string
 }
 
 // A Server is the dashboard as an http.Handler.
@@ -45,6 +47,9 @@ type Server struct {
 	token  string
 	pages  pageRenderer
 
+	basePath string
+	router   *echo.Echo
+
 	readings sync.Map // of *readingMeter, by ticket
 }
 
@@ -52,12 +57,14 @@ type Server struct {
 func New(config Config) *Server {
 	s := &Server{store: config.Store, runner: config.Runner, fleet: config.Fleet, local: fleet.NewLocal(config.Runner), log: config.Log, token: config.Token}
 	e := echo.New()
+	s.router, s.basePath = e, config.BasePath
 	e.HTTPErrorHandler = s.handleError
 	e.Use(s.logRequests)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true, DisableErrorHandler: true, LogErrorFunc: panicError,
 	}))
-	e.Use(secureHeaders, s.admit, sameOrigin(), limitBody)
+	e.Pre(secureHeaders, s.stripBasePath)
+	e.Use(s.admit, sameOrigin(), limitBody)
 
 	e.Match([]string{http.MethodGet, http.MethodHead}, healthPath, func(c echo.Context) error {
 		return c.String(http.StatusOK, "ok\n")

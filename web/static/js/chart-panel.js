@@ -156,7 +156,7 @@ export class PanelView {
     if (!run || !job) return;
     const event = new CustomEvent("ms-pick", { bubbles: true, cancelable: true, detail: { run, job: Number(job), task } });
     this.#picking = window.setTimeout(() => {
-      if (this.root.dispatchEvent(event)) location.assign(`/runs/${run}/job?index=${job}`);
+      if (this.root.dispatchEvent(event)) location.assign(new URL(`../../runs/${run}/job?index=${job}`, import.meta.url));
     }, doubleClick);
   }
 
