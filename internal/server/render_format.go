@@ -23,7 +23,7 @@ const undefined = "—"
 // formats are the functions with which templates write values.
 var formats = template.FuncMap{
 	"ago":      ago,
-	"bytes":    func(n int64) string { return quantity.Memory(float64(n) / (1 << 20)) },
+	"bytes":    fileSize,
 	"cluster":  cluster.Describe,
 	"count":    func(n any) string { return quantity.Count(reflect.ValueOf(n).Int()) },
 	"counted":  func(n any, noun string) string { return counted(reflect.ValueOf(n).Int(), noun) },
@@ -95,6 +95,13 @@ func counted(n int64, noun string) string {
 		noun += "s"
 	}
 	return quantity.Count(n) + " " + noun
+}
+
+func fileSize(bytes int64) string {
+	if bytes < 1<<10 {
+		return counted(bytes, "byte")
+	}
+	return quantity.Memory(float64(bytes) / (1 << 20))
 }
 
 func ago(t time.Time) string {
