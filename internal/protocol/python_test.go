@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,10 +16,7 @@ const pythonFolder = "../../python"
 
 // python builds the binary, and returns a function that runs Python with it at hand.
 func python(t testing.TB) func(args ...string) string {
-	interpreter := cmp.Or(os.Getenv("MAKESPANNER_PYTHON"), "python3")
-	if exec.CommandContext(t.Context(), interpreter, "-c", "import gymnasium, pytest").Run() != nil {
-		sharedtest.Skip(t, "needs a Python with gymnasium and pytest; name it in MAKESPANNER_PYTHON")
-	}
+	interpreter := sharedtest.Python(t, "gymnasium, pytest")
 	workflows, binary := sharedtest.Path(t, "traces/workflows"), filepath.Join(t.TempDir(), "makespanner")
 	run := func(name string, args ...string) string {
 		command := exec.CommandContext(t.Context(), name, args...)

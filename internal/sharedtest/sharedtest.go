@@ -3,7 +3,9 @@
 package sharedtest
 
 import (
+	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -19,6 +21,17 @@ func Path(t testing.TB, name string) string {
 		Skip(t, "needs ../shared/"+name)
 	}
 	return path
+}
+
+// Python returns the interpreter, or skips the test unless it can import the
+// modules, such as "numpy, pandas".
+func Python(t testing.TB, modules string) string {
+	t.Helper()
+	interpreter := cmp.Or(os.Getenv("MAKESPANNER_PYTHON"), "python3")
+	if exec.CommandContext(t.Context(), interpreter, "-c", "import "+modules).Run() != nil {
+		Skip(t, "needs a Python with "+modules+"; name it in MAKESPANNER_PYTHON")
+	}
+	return interpreter
 }
 
 // Skip skips the test for want of something. With MAKESPANNER_NO_SKIP set, as
