@@ -59,7 +59,7 @@ func New(config Config) *Server {
 	e := echo.New()
 	s.router, s.basePath = e, config.BasePath
 	e.HTTPErrorHandler = s.handleError
-	e.Use(s.logRequests)
+	e.Pre(s.logRequests)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true, DisableErrorHandler: true, LogErrorFunc: panicError,
 	}))
@@ -70,6 +70,7 @@ func New(config Config) *Server {
 		return c.String(http.StatusOK, "ok\n")
 	})
 	api := e.Group(apiPrefix)
+	api.GET("/openapi.yaml", sendOpenAPI)
 	s.traceAPI(api)
 	s.clusterAPI(api)
 	s.formulaAPI(api)
