@@ -31,6 +31,7 @@ const (
 type commands struct {
 	Serve     serveCommand     `cmd:"" help:"Start the dashboard."`
 	Worker    workerCommand    `cmd:"" help:"Take runs from a dashboard on another machine."`
+	Backup    backupCommand    `cmd:"" help:"Copy the data folder, even while the dashboard runs."`
 	Inspect   inspectCommand   `cmd:"" help:"Say what a trace holds, and what could not be read."`
 	Run       runCommand       `cmd:"" help:"Run policies on a trace and compare them."`
 	Sweep     sweepCommand     `cmd:"" help:"Run an experiment: every policy on every trace, cluster, load and seed."`

@@ -66,6 +66,9 @@ func (c *serveCommand) Run(ctx context.Context, out *streams) (err error) {
 	log.Info("started", "version", version(), "listen", listener.Addr().String(), "data", data.Dir(), "workers", c.workers())
 	defer log.Info("stopped")
 	defer func() { err = errors.Join(err, data.Close()) }()
+	if err := data.RecordCrashes(); err != nil {
+		return err
+	}
 	workers := c.workers()
 	// Were there no more threads than workers, a page would wait its turn anew after each call to SQLite.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), workers+pageThreads)))

@@ -9,6 +9,7 @@ import (
 	"makespanner/internal/quantity"
 	"makespanner/internal/spec"
 	"makespanner/internal/stats"
+	"makespanner/internal/store"
 )
 
 // mostOpened is how many result files one comparison opens.
@@ -67,7 +68,9 @@ func (r *Runner) jobsAlone(ctx context.Context, results experiment.Results) (job
 	}
 	jobs = map[int64][]analysis.Summary{}
 	for id, result := range alone {
-		if jobs[id], err = r.Summaries(ctx, result); err != nil {
+		if jobs[id], err = r.Summaries(ctx, result); errors.Is(err, store.ErrDamaged) {
+			return nil, false, nil
+		} else if err != nil {
 			return nil, false, err
 		}
 	}
@@ -96,7 +99,9 @@ func (r *Runner) classes(ctx context.Context, results experiment.Results, q stat
 			return nil, refuse("a breakdown needs the runs' details, and only their summaries were kept; sweep with “keep: details”")
 		}
 		file, err := r.store.OpenResult(ctx, run)
-		if err != nil {
+		if errors.Is(err, store.ErrDamaged) {
+			continue // like a run that failed, it is in no class
+		} else if err != nil {
 			return nil, err
 		}
 		kept, err := file.Classes(ctx)

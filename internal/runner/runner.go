@@ -112,6 +112,11 @@ func (r *Runner) Submit(ctx context.Context, traceID int64, s spec.Spec) (Submis
 		return Submission{}, &spec.FieldError{Field: "policy", Err: spec.ErrExternal}
 	}
 	submission.Run, submission.Reused, err = r.store.Enqueue(ctx, traceID, s)
+	if err == nil && r.store.Damaged(ctx, submission.Run) {
+		if submission.Reused, err = false, r.RunAgain(ctx, submission.Run); err == nil {
+			submission.Run, err = r.store.Run(ctx, submission.ID)
+		}
+	}
 	r.nudge()
 	return submission, err
 }

@@ -93,10 +93,12 @@ func (r *Runner) AddSchedule(ctx context.Context, traceID int64, s spec.Spec, fi
 		err = r.store.Begin(ctx, added.ID)
 	}
 	r.mu.Unlock()
-	if err != nil || added.Reused {
+	if err != nil || added.Reused && !errors.Is(r.store.VerifyResult(ctx, added.Run), store.ErrDamaged) {
 		return added, err
 	}
-	if err := checked.Write(ctx, r.store.ResultPath(added.ID)); err != nil {
+	if err := checked.Write(ctx, r.store.ResultPath(added.ID)); err != nil && added.Reused {
+		return added, err
+	} else if err != nil {
 		return added, errors.Join(err, r.store.Fail(ctx, added.ID, errNotKept.Error()))
 	}
 	if err := r.store.Complete(ctx, added.ID, checked.Summary()); err != nil {

@@ -89,6 +89,8 @@ func (r *Runner) record(ctx context.Context, a *attempt, summary analysis.Summar
 		err = r.store.Cancel(ctx, a.run.ID)
 	case interruption != nil:
 		err = r.store.Release(ctx, a.run.ID)
+	case store.IsDiskFull(failure):
+		err = r.store.Fail(ctx, a.run.ID, store.DiskFull)
 	default:
 		LogEnd(r.log, a.run.ID, time.Since(a.began), failure.Error())
 		err = r.store.Fail(ctx, a.run.ID, failure.Error())

@@ -79,6 +79,9 @@ func (s *Server) download(c echo.Context, name, contentType string, send func(st
 	if err != nil {
 		return err
 	}
+	if err := s.store.VerifyResult(c.Request().Context(), run); err != nil {
+		return err
+	}
 	result, err := s.runner.OpenResult(c.Request().Context(), run)
 	if err != nil {
 		return err

@@ -25,6 +25,7 @@ func (s *Server) runAPI(api *echo.Group) {
 	api.GET("/runs/:id", s.apiGetRun)
 	api.GET("/runs/:id/why", s.apiWhy)
 	api.POST("/runs/:id/cancel", s.apiCancelRun)
+	api.POST("/runs/:id/again", s.apiRunAgain)
 	api.DELETE("/runs/:id", s.apiDelete(store.KindRun))
 }
 
@@ -37,6 +38,7 @@ type runReply struct {
 	Status   store.Status      `json:"status"`
 	Progress *runner.Progress  `json:"progress,omitempty"`
 	Error    string            `json:"error,omitempty"`
+	Damaged  bool              `json:"damaged,omitempty"`
 	Summary  *analysis.Summary `json:"summary"`
 	Spec     *spec.Spec        `json:"spec,omitempty"`
 	Tags     []string          `json:"tags"`
@@ -139,7 +141,20 @@ func (s *Server) apiGetRun(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, s.newRunReply(run))
+	reply := s.newRunReply(run)
+	reply.Damaged = s.store.Damaged(c.Request().Context(), run)
+	return c.JSON(http.StatusOK, reply)
+}
+
+func (s *Server) apiRunAgain(c echo.Context) error {
+	run, err := s.findRun(c, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	if err := s.runner.RunAgain(c.Request().Context(), run); err != nil {
+		return err
+	}
+	return s.apiGetRun(c)
 }
 
 func (s *Server) apiCancelRun(c echo.Context) error {

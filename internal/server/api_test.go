@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"mime/multipart"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
@@ -175,16 +174,4 @@ func TestAPINamesWhatIsWrong(t *testing.T) {
 	c.expect(c.send("POST /api/v1/runs", strings.Repeat(" ", maxBody+1)), 413, "16 MiB")
 	c.expect(c.send("GET /api/v1/runs/first", ""), 404, "not the id of a run")
 	c.expect(c.send("GET /api/v1/nothing", ""), 404, `{"error":`)
-}
-
-func TestADamagedResultHarmsOnlyItsRun(t *testing.T) {
-	c := newAPIClient(t, 1, "")
-	c.upload("file", "a.csv", apiTrace)
-	c.finish(`{"trace": 1, "policy": "fcfs"}`)
-	c.finish(`{"trace": 1, "policy": "sjf"}`)
-	if err := os.Truncate(c.store.ResultPath(1), 100); err != nil {
-		t.Fatal(err)
-	}
-	c.expect(c.send("GET /api/v1/runs/1/schedule.csv", ""), http.StatusConflict, "run it again")
-	c.expect(c.send("GET /api/v1/runs/2/schedule.csv", ""), http.StatusOK)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -125,8 +126,8 @@ func (s *Server) chartTrace(c echo.Context, kind chart.Kind, r *chart.Request) e
 	}
 }
 
-// chartRuns returns those of the runs asked for that are done. Even with an
-// error, the caller must close their results.
+// chartRuns returns those of the runs asked for that are done, and whose files can be read
+// if the chart needs them. Even with an error, the caller must close their results.
 func (s *Server) chartRuns(c echo.Context, kind chart.Kind) (runs []chart.Run, err error) {
 	records, gone, err := s.namedRuns(c.Request().Context(), c.QueryParam("runs"))
 	switch {
@@ -141,6 +142,7 @@ func (s *Server) chartRuns(c echo.Context, kind chart.Kind) (runs []chart.Run, e
 	for i, record := range records {
 		subjects[i] = chart.Subject{Spec: record.Spec, Trace: record.TraceName, Formula: record.Formula, Configuration: record.Configuration}
 	}
+	var damage error
 	for i, style := range chart.Styles(subjects) {
 		if records[i].Status != store.Done {
 			continue
@@ -151,12 +153,18 @@ func (s *Server) chartRuns(c echo.Context, kind chart.Kind) (runs []chart.Run, e
 		run.Baseline = strconv.FormatInt(records[i].ID, 10) == c.QueryParam("baseline")
 		if kind.Of != chart.Summaries {
 			result, err := s.runner.OpenResult(c.Request().Context(), records[i])
-			if err != nil {
+			if errors.Is(err, store.ErrDamaged) && !run.Baseline {
+				damage = err
+				continue
+			} else if err != nil {
 				return runs, err
 			}
 			run.Detail = figures.Detail(result)
 		}
 		runs = append(runs, run)
+	}
+	if len(runs) == 0 {
+		return nil, damage
 	}
 	return runs, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"syscall"
 
 	"github.com/labstack/echo/v4"
 
@@ -78,8 +77,10 @@ func problemOf(err error) problem {
 		return problem{Status: http.StatusNotFound, Message: err.Error()}
 	case errors.Is(err, store.ErrNoResult), errors.Is(err, store.ErrNoTrace), errors.Is(err, store.ErrNewer), errors.Is(err, runner.ErrTooLarge):
 		return problem{Status: http.StatusConflict, Message: err.Error()}
-	case errors.Is(err, syscall.ENOSPC):
-		return problem{Status: http.StatusInsufficientStorage, Message: "the server's disk is full; delete some runs or traces, and try again"}
+	case store.IsDiskFull(err):
+		return problem{Status: http.StatusInsufficientStorage, Message: store.DiskFull}
+	case store.IsCorrupt(err):
+		return problem{Status: http.StatusInternalServerError, Message: "a file in the data folder is damaged. If it is a run's, that run's page offers to run it again; if it is the catalogue, stop the server and restore a backup"}
 	}
 	return problem{Status: http.StatusInternalServerError, Message: "something went wrong in Makespanner; the server's log has the details"}
 }

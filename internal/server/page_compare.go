@@ -79,6 +79,9 @@ func (s *Server) comparePage(c echo.Context) (page comparePage, err error) {
 		return page, err
 	}
 	shown := s.showTogether(runs...)
+	for i := range shown {
+		shown[i].Damaged = s.store.Damaged(c.Request().Context(), runs[i])
+	}
 	baseline := slices.IndexFunc(runs, func(r store.Run) bool { return strconv.FormatInt(r.ID, 10) == c.QueryParam("baseline") })
 	if baseline < 0 {
 		baseline = max(0, slices.IndexFunc(runs, func(r store.Run) bool { return r.Status == store.Done || r.Status.Pending() }))
@@ -88,7 +91,7 @@ func (s *Server) comparePage(c echo.Context) (page comparePage, err error) {
 	for _, run := range shown {
 		if run.Status == store.Done {
 			page.Done = append(page.Done, run)
-			if !run.Spec.EachJob {
+			if !run.Spec.EachJob && !run.Damaged {
 				page.Timed = append(page.Timed, run)
 			}
 		}

@@ -39,7 +39,7 @@ type eachJobRow struct {
 // sameJobs returns the finished runs of each job of the baseline's workload.
 func (c comparison) sameJobs() []shownRun {
 	return slices.DeleteFunc(slices.Clone(c.Runs), func(r shownRun) bool {
-		return r.Status != store.Done || !r.Spec.EachJob || !r.Spec.SameJobs(c.Runs[0].Spec)
+		return r.Status != store.Done || r.Damaged || !r.Spec.EachJob || !r.Spec.SameJobs(c.Runs[0].Spec)
 	})
 }
 

@@ -40,11 +40,11 @@ type partyCell struct{ Text, Change, Class string }
 
 // breakdowns returns those that have more than one queue or user, once the baseline is done.
 func (s *Server) breakdowns(ctx context.Context, page comparePage) (all []breakdown, err error) {
-	if len(page.Runs) == 0 || page.Runs[0].Status != store.Done || page.Runs[0].Spec.EachJob {
+	if len(page.Runs) == 0 || page.Runs[0].Status != store.Done || page.Runs[0].Damaged || page.Runs[0].Spec.EachJob {
 		return nil, nil
 	}
 	runs := slices.DeleteFunc(slices.Clone(page.Runs), func(r shownRun) bool {
-		return r.Status != store.Done || !r.Spec.SameJobs(page.Runs[0].Spec)
+		return r.Status != store.Done || r.Damaged || !r.Spec.SameJobs(page.Runs[0].Spec)
 	})
 	cohorts := make([][]analysis.Cohort, len(runs))
 	for i, run := range runs {

@@ -47,7 +47,9 @@ func (s *Server) showRun(c echo.Context) error {
 		return err
 	}
 	page := runPage{shownRun: s.showTogether(run)[0]}
+	page.Damaged = s.store.Damaged(c.Request().Context(), run)
 	switch tab := c.QueryParam("tab"); {
+	case page.Damaged:
 	case tab == "nodes" && page.HasNodes():
 		page.Tab, page.Nodes = tab, newNodesTab(page.shownRun)
 	case run.Status != store.Done:

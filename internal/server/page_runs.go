@@ -78,11 +78,7 @@ func (s *Server) actOnRun(ctx context.Context, run store.Run, action, tag string
 	case "cancel":
 		return s.runner.Cancel(ctx, run.ID)
 	case "again":
-		if run.Status == store.Failed || run.Status == store.Cancelled {
-			_, err := s.runner.Submit(ctx, run.TraceID, run.Spec)
-			return err
-		}
-		return nil
+		return s.runner.RunAgain(ctx, run)
 	}
 	return refuse(http.StatusBadRequest, "there is no action %q", action)
 }

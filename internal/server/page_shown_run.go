@@ -28,6 +28,7 @@ type shownRun struct {
 	Style    chart.Style
 	Progress *runner.Progress // nil unless it is running
 	NoWorker bool             // it is queued, and no machine takes runs
+	Damaged  bool             // its result file cannot be read; only pages that read it look
 }
 
 // Worker names the remote worker that is running the run, if one is.

@@ -45,7 +45,10 @@ func (s *Server) receiveTrace(c echo.Context, keepTables bool) (store.Trace, err
 	}
 	added, err := s.readUpload(c, upload, options)
 	if _, isTable := errors.AsType[*trace.UnknownTable](err); isTable && keepTables {
-		return added, keptTable{err, upload}
+		kept := keptTable{err, upload}
+		if err = s.store.HoldUpload(ctx, upload); err == nil {
+			return added, kept
+		}
 	}
 	s.runner.Release(ctx, upload)
 	return added, err

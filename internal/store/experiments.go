@@ -170,8 +170,5 @@ func (s *Store) RetryExperiment(ctx context.Context, id int64) error {
 
 // KeepDetail records that a run of which only the summary was kept has its result file now.
 func (s *Store) KeepDetail(ctx context.Context, id int64) error {
-	if err := s.changeRun(ctx, id, `UPDATE runs SET summary_only = 0`); err != nil {
-		return errors.Join(err, removeIfPresent(s.ResultPath(id)))
-	}
-	return nil
+	return s.keepResult(ctx, id, `UPDATE runs SET summary_only = 0`)
 }

@@ -41,9 +41,9 @@ func (s *Store) SaveFormula(ctx context.Context, f Formula, replace bool) (_ For
 	if err := checkName("formula", f.Name, maxFormulaName); err != nil {
 		return f, err
 	}
-	err = s.db.QueryRowContext(ctx, `INSERT INTO formulas (name, score) VALUES (?, ?)
+	err = s.returning(ctx, &f.ID, `INSERT INTO formulas (name, score) VALUES (?, ?)
 		ON CONFLICT (name) DO UPDATE SET name = excluded.name, score = excluded.score WHERE ? OR score = excluded.score
-		RETURNING id`, f.Name, f.Score, replace).Scan(&f.ID)
+		RETURNING id`, f.Name, f.Score, replace)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = &spec.FieldError{Field: "replace", Err: fmt.Errorf("another formula is saved as %q; replace it, or choose a different name", f.Name)}
 	}

@@ -26,7 +26,7 @@ func checkName(kind, name string, most int) error {
 
 // saveNamed inserts or updates a row whose name must be unique, and sets its id.
 func (s *Store) saveNamed(ctx context.Context, kind, name string, id *int64, statement string, args []any) error {
-	err := s.db.QueryRowContext(ctx, statement+` RETURNING id`, args...).Scan(id)
+	err := s.returning(ctx, id, statement+` RETURNING id`, args...)
 	if failure, ok := errors.AsType[sqlite3.Error](err); ok && failure.ExtendedCode == sqlite3.ErrConstraintUnique {
 		return &spec.FieldError{Field: "name", Err: fmt.Errorf("%q %w %s; choose a different one", name, errNameTaken, kind)}
 	}

@@ -81,11 +81,7 @@ func (s *Store) Begin(ctx context.Context, id int64) error {
 // Complete marks a run as done, once its result file is in place. If the run
 // was deleted meanwhile, so is the file.
 func (s *Store) Complete(ctx context.Context, id int64, summary analysis.Summary) error {
-	err := s.changeRun(ctx, id, `UPDATE runs SET status = 'done', summary = ?, finished_at = ?`, asJSON{summary}, now())
-	if err != nil {
-		return errors.Join(err, removeIfPresent(s.ResultPath(id)))
-	}
-	return nil
+	return s.keepResult(ctx, id, `UPDATE runs SET status = 'done', summary = ?, finished_at = ?`, asJSON{summary}, now())
 }
 
 // Fail marks a run as failed.
@@ -102,9 +98,3 @@ func (s *Store) Cancel(ctx context.Context, id int64) error {
 
 // Release puts a running run back in the queue.
 func (s *Store) Release(ctx context.Context, id int64) error { return s.changeRun(ctx, id, requeue) }
-
-// requeueInterrupted leaves alone the runs of remote workers, which may have gone on.
-func (s *Store) requeueInterrupted(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, requeue+` WHERE status = 'running' AND NOT offered`)
-	return err
-}

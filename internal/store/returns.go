@@ -26,7 +26,8 @@ type Return struct {
 	// Kept is set by Settle. It stays false for a run that is no longer on offer.
 	Kept bool
 
-	file *draft
+	file     *draft
+	checksum sql.Null[uint32]
 }
 
 // ReceiveResult writes a returned result file aside, and checks that it is whole and
@@ -36,7 +37,8 @@ func (s *Store) ReceiveResult(ctx context.Context, r *Return, sp spec.Spec, cont
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, content); err == nil {
+	sum := newChecksum()
+	if _, err = io.Copy(io.MultiWriter(file, sum), content); err == nil {
 		if err = checkResult(ctx, file.Name(), sp, r.Summary); err != nil && ctx.Err() == nil {
 			err = fmt.Errorf("%w: %w", ErrInvalid, err)
 		}
@@ -48,7 +50,7 @@ func (s *Store) ReceiveResult(ctx context.Context, r *Return, sp spec.Spec, cont
 		file.discard()
 		return err
 	}
-	r.file = &file
+	r.file, r.checksum = &file, sql.Null[uint32]{V: sum.Sum32(), Valid: true}
 	return nil
 }
 
@@ -64,11 +66,10 @@ func checkResult(ctx context.Context, path string, sp spec.Spec, summary *analys
 	case !result.Summary.Equal(summary):
 		return errors.New("its file has another summary")
 	}
-	verdict, err := scanValue[string](result.db.QueryRowContext(ctx, `PRAGMA quick_check(1)`))
-	if err == nil && verdict != "ok" {
-		err = fmt.Errorf("its file is damaged: %s", verdict)
+	if err := quickCheck(ctx, result.db); err != nil {
+		return fmt.Errorf("its file is damaged: %w", err)
 	}
-	return err
+	return nil
 }
 
 // Settle records the returns in one transaction. Only a run that is on offer takes
@@ -103,8 +104,8 @@ func (s *Store) settle(ctx context.Context, tx *sql.Tx, r *Return) error {
 		status, summary = Done, asJSON{r.Summary}
 	}
 	result, err := tx.ExecContext(ctx, `
-		UPDATE runs SET status = ?, summary = ?, error = ?, started_at = ?, finished_at = ?, offered = 0 WHERE id = ? AND `+onOffer,
-		status, summary, r.Failure, now().Add(-r.Took), now(), r.Run)
+		UPDATE runs SET status = ?, summary = ?, checksum = ?, error = ?, started_at = ?, finished_at = ?, offered = 0 WHERE id = ? AND `+onOffer,
+		status, summary, r.checksum, r.Failure, now().Add(-r.Took), now(), r.Run)
 	if err != nil {
 		return err
 	}

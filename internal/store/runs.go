@@ -54,18 +54,19 @@ type Run struct {
 	Created           time.Time
 	Started, Finished *time.Time
 
-	clusterID int64 // the row of run_clusters that holds Spec.Cluster
+	clusterID int64            // the row of run_clusters that holds Spec.Cluster
+	checksum  sql.Null[uint32] // of its result file
 }
 
 const (
 	fromRuns   = ` FROM runs JOIN traces ON traces.id = trace_id`
 	selectRuns = `SELECT runs.id, trace_id, name, spec, status, error, summary, tags,
-		runs.created_at, started_at, finished_at, cluster_id, summary_only, ` + isImported + `, ` + formulaOfRun + `, ` + configurationOfRun + fromRuns
+		runs.created_at, started_at, finished_at, cluster_id, checksum, summary_only, ` + isImported + `, ` + formulaOfRun + `, ` + configurationOfRun + fromRuns
 )
 
 func scanRun(row scanner) (r Run, err error) {
 	err = row.Scan(&r.ID, &r.TraceID, &r.TraceName, asJSON{&r.Spec}, &r.Status, &r.Error,
-		asJSON{&r.Summary}, asJSON{&r.Tags}, &r.Created, &r.Started, &r.Finished, &r.clusterID, &r.SummaryOnly, &r.Imported, &r.Formula, &r.Configuration)
+		asJSON{&r.Summary}, asJSON{&r.Tags}, &r.Created, &r.Started, &r.Finished, &r.clusterID, &r.checksum, &r.SummaryOnly, &r.Imported, &r.Formula, &r.Configuration)
 	return r, err
 }
 
@@ -163,23 +164,23 @@ func (s *Store) changeRun(ctx context.Context, id int64, statement string, args 
 	return about("run", id, err)
 }
 
-// usedResults lists the names of the result files that runs have, deleted or not.
-const usedResults = `SELECT id || '.db' FROM runs WHERE status = 'done' UNION ALL SELECT id || '.db' FROM deleted_runs WHERE status = 'done'`
-
 // ResultPath returns where the run's result file is, once the run is done.
 func (s *Store) ResultPath(id int64) string {
 	return filepath.Join(s.dir, resultsFolder, strconv.FormatInt(id, 10)+".db")
 }
 
 // OpenResult opens the run's result file, which the caller must close. A run
-// that is not done gives ErrNoResult.
+// that is not done gives ErrNoResult, and one whose file is not whole, ErrDamaged.
 func (s *Store) OpenResult(ctx context.Context, run Run) (*Result, error) {
 	if run.Status != Done {
 		return nil, fmt.Errorf("run %d %w: its status is %s", run.ID, ErrNoResult, run.Status)
 	}
+	if err := s.checkFile(ctx, run, false); err != nil {
+		return nil, err
+	}
 	result, err := OpenResult(ctx, s.ResultPath(run.ID))
 	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrNewer) {
-		return nil, fmt.Errorf("run %d %w that can be read; delete it and run it again (%w)", run.ID, ErrNoResult, err)
+		return nil, damaged(run.ID, err)
 	}
 	return result, err
 }

@@ -125,7 +125,7 @@ func (r *Result) readPart(ctx context.Context, id int64, use func([]byte) error)
 		err = sql.ErrNoRows
 	}
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("the run %w that can be read; delete it and run it again (%w)", ErrNoResult, err)
+		return fmt.Errorf("the run %w (%w)", ErrDamaged, err)
 	}
 	return err
 }

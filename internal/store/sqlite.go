@@ -75,6 +75,20 @@ func all[T any](ctx context.Context, db querier, scan func(scanner) (T, error), 
 	return items, nil
 }
 
+// returning applies a statement that ends in RETURNING id, or gives sql.ErrNoRows. Outside a transaction QueryRow
+// will not do: it stops at the first row, and the driver then hides a commit that fails, as on a full disk.
+func (s *Store) returning(ctx context.Context, id *int64, statement string, args ...any) error {
+	ids, err := all(ctx, s.db, scanValue[int64], statement, args...)
+	if err != nil {
+		return err
+	}
+	if len(ids) == 0 {
+		return sql.ErrNoRows
+	}
+	*id = ids[0]
+	return nil
+}
+
 // asJSON stores a value as JSON text, or reads it into a pointer. NULL leaves
 // the value as it is.
 type asJSON struct{ value any }

@@ -7,16 +7,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"sync"
 
 	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
-
-	"makespanner/migrations"
 )
 
 // The parts of a data folder.
@@ -44,6 +40,7 @@ type Store struct {
 	uploads  sync.Mutex
 	clusters runClusters
 	decoded  decodedResults
+	checks   resultChecks
 }
 
 // Open opens the data folder, or creates it. Runs that were interrupted are
@@ -64,7 +61,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	}
 	s.db = openSQLite(filepath.Join(dir, catalogFile),
 		"_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_txlock=immediate&_stmt_cache_size=64")
-	for _, step := range []func(context.Context) error{s.checkOwnership, s.migrate, s.requeueInterrupted, s.removeStrays} {
+	for _, step := range []func(context.Context) error{s.inspect, s.migrate, s.recoverWork, s.removeStrays} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(fmt.Errorf("open %s: %w", dir, err), s.Close())
 		}
@@ -84,63 +81,57 @@ func (s *Store) Dir() string { return s.dir }
 // Close releases the data folder.
 func (s *Store) Close() error { return errors.Join(s.db.Close(), s.lock.Unlock()) }
 
-// checkOwnership refuses to begin a new catalogue beside existing files, all of
-// which it would take for strays.
-func (s *Store) checkOwnership(context.Context) error {
-	if _, err := os.Stat(filepath.Join(s.dir, catalogFile)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, folder := range []string{uploadsFolder, resultsFolder} {
-		if entries, _ := os.ReadDir(filepath.Join(s.dir, folder)); len(entries) > 0 {
-			return fmt.Errorf("it has files in %s but no %s; put that back, or choose another folder with --data", folder, catalogFile)
-		}
-	}
-	return nil
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, migrations.FS, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	current, latest, err := provider.GetVersions(ctx)
-	if err != nil {
-		return fmt.Errorf("read %s: %w", catalogFile, err)
-	}
-	if current > latest {
-		return fmt.Errorf("%s %w", catalogFile, ErrNewer)
-	}
-	_, err = provider.Up(ctx)
-	return err
-}
+func (s *Store) migrate(ctx context.Context) error { return migrate(ctx, s.db) }
 
 // ownFile matches the names that the store gives to files.
 var ownFile = regexp.MustCompile(`^([0-9a-f]{64}|[0-9]+\.db|` + regexp.QuoteMeta(draftPrefix) + `.*)$`)
 
 // removeStrays removes what a crash left: drafts, and files without a row.
 func (s *Store) removeStrays(ctx context.Context) error {
-	for folder, query := range map[string]string{
-		uploadsFolder: usedHashes,
-		resultsFolder: usedResults,
-	} {
-		folder = filepath.Join(s.dir, folder)
+	files, err := namedFiles(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	return removeAllBut(s.dir, files)
+}
+
+// A namedFile is a file that a catalogue names, even for something that is deleted.
+type namedFile struct {
+	folder, name string
+	checksum     sql.Null[uint32] // of a result
+}
+
+func (f namedFile) in(dir string) string { return filepath.Join(dir, f.folder, f.name) }
+
+func namedFiles(ctx context.Context, db *sql.DB) ([]namedFile, error) {
+	return all(ctx, db, func(row scanner) (f namedFile, err error) {
+		err = row.Scan(&f.folder, &f.name, &f.checksum)
+		return f, err
+	}, `SELECT ?1, hash, NULL FROM uploads
+		UNION SELECT ?1, hash, NULL FROM traces WHERE NOT `+isMissing+`
+		UNION SELECT ?1, hash, NULL FROM deleted_traces AS traces WHERE NOT `+isMissing+`
+		UNION ALL SELECT ?2, id || '.db', checksum FROM runs WHERE status = 'done' AND NOT summary_only
+		UNION ALL SELECT ?2, id || '.db', checksum FROM deleted_runs WHERE status = 'done' AND NOT summary_only`, uploadsFolder, resultsFolder)
+}
+
+// removeAllBut removes the store's other files from a data folder, and makes its folders if need be.
+func removeAllBut(dir string, files []namedFile) error {
+	wanted := map[string]bool{}
+	for _, file := range files {
+		wanted[file.in(dir)] = true
+	}
+	for _, folder := range []string{uploadsFolder, resultsFolder} {
+		folder = filepath.Join(dir, folder)
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return err
-		}
-		wanted := map[string]bool{}
-		for name, err := range each(ctx, s.db, scanValue[string], query) {
-			if err != nil {
-				return err
-			}
-			wanted[name] = true
 		}
 		entries, err := os.ReadDir(folder)
 		if err != nil {
 			return err
 		}
 		for _, entry := range entries {
-			if name := entry.Name(); !wanted[name] && ownFile.MatchString(name) {
-				if err := os.Remove(filepath.Join(folder, name)); err != nil {
+			if path := filepath.Join(folder, entry.Name()); !wanted[path] && ownFile.MatchString(entry.Name()) {
+				if err := os.Remove(path); err != nil {
 					return err
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -29,7 +30,7 @@ func scanUpload(row scanner) (u Upload, err error) {
 	return u, err
 }
 
-// Receive keeps the content until it is released, or for UploadLifetime.
+// Receive keeps the content until it is released, or the store is opened again.
 func (s *Store) Receive(ctx context.Context, name string, content io.Reader) (Upload, error) {
 	file, err := newDraft(filepath.Join(s.dir, uploadsFolder))
 	if err != nil {
@@ -46,13 +47,18 @@ func (s *Store) Receive(ctx context.Context, name string, content io.Reader) (Up
 	s.uploads.Lock()
 	defer s.uploads.Unlock()
 	if err = file.publish(s.UploadPath(u)); err == nil {
-		err = s.db.QueryRowContext(context.WithoutCancel(ctx),
-			`INSERT INTO uploads (name, hash, bytes, created_at) VALUES (?, ?, ?, ?) RETURNING id`, u.Name, u.Hash, u.Bytes, now()).Scan(&u.ID)
+		err = s.returning(context.WithoutCancel(ctx), &u.ID,
+			`INSERT INTO uploads (name, hash, bytes, created_at, waits) VALUES (?, ?, ?, ?, 0) RETURNING id`, u.Name, u.Hash, u.Bytes, now())
 	}
 	if err != nil {
-		return Upload{}, fmt.Errorf("keep %s: %w", name, err)
+		return Upload{}, errors.Join(fmt.Errorf("keep %s: %w", name, err), s.removeIfUnused(context.WithoutCancel(ctx), u))
 	}
 	return u, nil
+}
+
+// HoldUpload keeps an upload for UploadLifetime, over restarts too.
+func (s *Store) HoldUpload(ctx context.Context, u Upload) error {
+	return about("upload", u.ID, s.returning(ctx, &u.ID, `UPDATE uploads SET waits = 1 WHERE id = ? RETURNING id`, u.ID))
 }
 
 // UploadPath returns where the file is kept, unchanged.
