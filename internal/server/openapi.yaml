@@ -91,7 +91,7 @@ paths:
       operationId: startRun
       tags: [Runs]
       summary: Queue a run
-      description: If a run with an equal spec exists, it is the answer. One that had failed or been cancelled is queued again.
+      description: If a run with an equal spec exists, it is the answer. One that had failed, been cancelled or lost its result file is queued again.
       requestBody:
         required: true
         content:
@@ -121,6 +121,15 @@ paths:
       operationId: cancelRun
       tags: [Runs]
       summary: Cancel a run, and wait until it has stopped
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        default: {$ref: "#/components/responses/Error"}
+  /runs/{id}/again:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: runAgain
+      tags: [Runs]
+      summary: Queue a run again if it failed, was cancelled or is damaged
       responses:
         "200": {$ref: "#/components/responses/Run"}
         default: {$ref: "#/components/responses/Error"}
@@ -1191,6 +1200,7 @@ components:
         status: {$ref: "#/components/schemas/Status"}
         progress: {$ref: "#/components/schemas/Progress"}
         error: {type: string, description: Why it failed.}
+        damaged: {type: boolean, description: "Its result file cannot be read. Lists of runs do not say."}
         summary: {$ref: "#/components/schemas/Summary"}
         spec: {$ref: "#/components/schemas/Spec"}
         tags: {type: [array, "null"], items: {type: string}}
