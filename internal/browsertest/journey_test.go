@@ -176,10 +176,10 @@ func TestRunsAreSearchedTaggedAndDeleted(t *testing.T) {
 
 	b.Click(".disk a")
 	b.Click(".deletion button")
-	wantText(b, "main header", "Run 3")
-	b.Click("#delete")
+	b.Click("#delete") // on the run's page
 	b.Click("#confirmed")
 	b.Click("#undo button")
+	b.WaitFor("#delete")
 	wantText(b, "main header", "Run 3")
 }
 
