@@ -88,16 +88,22 @@ func (s *Suite) pages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	tiny, err := s.generate(ctx, 20, cluster)
+	if err != nil {
+		return err
+	}
+	sweepOf := func(trace string, first, last int) string {
+		return fmt.Sprintf("{traces: [%s], clusters: [%q], policies: [random], seeds: %d..%d}", filepath.Base(trace), cluster, first, last)
+	}
 	runs := s.size(10_000)
 	var first reply
 	_, err = s.withDashboard(ctx, "pages", func(d *dashboard) error {
-		if _, err := d.upload(ctx, path); err != nil {
-			return err
+		for _, trace := range []string{path, tiny} {
+			if _, err := d.upload(ctx, trace); err != nil {
+				return err
+			}
 		}
-		for _, definition := range []string{
-			fmt.Sprintf("{traces: [%s], clusters: [%q], policies: [random], seeds: 20}", filepath.Base(path), cluster),
-			fmt.Sprintf("{traces: [%s], clusters: [%q], policies: [random], seeds: %d, transforms: {first: 20}}", filepath.Base(path), cluster, runs),
-		} {
+		for _, definition := range []string{sweepOf(path, 1, 20), sweepOf(tiny, 1, runs)} {
 			sweep, err := d.post(ctx, "/experiments", "%s", definition)
 			if err == nil {
 				_, err = d.await(ctx, "experiments", sweep.ID)
@@ -120,8 +126,7 @@ func (s *Suite) pages(ctx context.Context) error {
 		if err := s.timePages(ctx, d, "Runs with "+quantity.Count(int64(runs)), lists); err != nil {
 			return err
 		}
-		busy := fmt.Sprintf("{traces: [%s], clusters: [%q], policies: [random], seeds: 21..%d}", filepath.Base(path), cluster, 1000*runtime.GOMAXPROCS(0))
-		if _, err := d.post(ctx, "/experiments", "%s", busy); err != nil {
+		if _, err := d.post(ctx, "/experiments", "%s", sweepOf(path, 21, 1000*runtime.GOMAXPROCS(0))); err != nil {
 			return err
 		}
 		return s.timeBusyPages(ctx, d, slices.Concat([]string{"/"}, lists, runPaths(first.Summary.Makespan), comparePaths(3, first.Summary.Makespan)))
