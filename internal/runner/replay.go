@@ -19,20 +19,21 @@ func sizeOfReplay(r *analysis.Replay) int {
 // Replay returns a run that is done as it happened, and one that is running as
 // it lately stood. Any other gives store.ErrNoResult.
 func (r *Runner) Replay(ctx context.Context, id int64) (*analysis.Replay, error) {
-	a := r.attemptAt(id)
-	if a != nil {
-		if replay, err := a.replay(ctx); replay != nil || err != nil {
-			return replay, err
-		}
-	}
-	if progress, remote := r.remote.Load().running[id]; remote {
-		if run, err := r.store.Run(ctx, id); err == nil && run.Status == store.Running {
-			return nil, fmt.Errorf("run %d %w yet: it is running on %s", id, store.ErrNoResult, progress.Worker)
-		}
-	}
 	run, err := r.store.Run(ctx, id)
 	if err != nil {
 		return nil, err
+	}
+	if run.Status == store.Running {
+		if a := r.attemptAt(id); a != nil {
+			if replay, err := a.replay(ctx); replay != nil || err != nil {
+				return replay, err
+			}
+		} else if progress, remote := r.remote.Load().running[id]; remote {
+			return nil, fmt.Errorf("run %d %w yet: it is running on %s", id, store.ErrNoResult, progress.Worker)
+		}
+		if run, err = r.store.Run(ctx, id); err != nil { // it has just ended
+			return nil, err
+		}
 	}
 	return r.replays.get(ctx, id, func(ctx context.Context, _ func(int64)) (replay *analysis.Replay, err error) {
 		defer r.recoverAs(&err)
