@@ -135,7 +135,7 @@ func TestActionsOnRuns(t *testing.T) {
 	c.expectMatches("/runs", statuses, "cancelled", "queued", "cancelled")
 	c.expect(c.send("GET /runs/1", ""), http.StatusOK, "Run again")
 	c.expectRedirect(c.post("/runs/1", "action=again&run=1"), "/runs/1")
-	c.expect(c.send("GET /runs/1", ""), http.StatusOK, "worker is free", `id="poll"`)
+	c.expect(c.send("GET /runs/1", ""), http.StatusOK, "It waits for a worker", `id="poll"`)
 	c.expectMatches("/compare?runs=1,3", statuses, "queued", "cancelled")
 
 	c.expect(c.post("/runs", "action=explode&run=1"), http.StatusBadRequest, "no action")
