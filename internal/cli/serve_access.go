@@ -42,7 +42,7 @@ func (f *accessFlags) checkAccess() error {
 type entrance struct {
 	net.Listener
 	token string
-	link  string // to open, which logs in if there is a token
+	link  string // to open in a browser
 }
 
 // secure puts TLS and a token in front of a listener, as the flags and its address demand.
@@ -61,7 +61,9 @@ func (f *accessFlags) secure(listener net.Listener, token string) (entrance, err
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
 		link.Scheme, host = "https", certifiedName(certificate, host)
 	}
-	if link.Host = net.JoinHostPort(host, strconv.Itoa(address.Port)); token != "" {
+	link.Host = net.JoinHostPort(host, strconv.Itoa(address.Port))
+	// A service has its token from the environment, and its output is a log.
+	if token != "" && token != strings.TrimSpace(os.Getenv("MAKESPANNER_TOKEN")) {
 		link.RawQuery = url.Values{"token": {token}}.Encode()
 	}
 	return entrance{listener, token, link.String()}, nil

@@ -93,3 +93,12 @@ func TestServeWithTLSUnderABasePath(t *testing.T) {
 		t.Error("the token is in the log")
 	}
 }
+
+func TestATokenFromTheEnvironmentIsNotPrinted(t *testing.T) {
+	const token = "the-token-of-the-lab"
+	t.Setenv("MAKESPANNER_TOKEN", token)
+	s := serve(t, t.TempDir())
+	if _, err := s.try(http.MethodGet, "/runs", "", nil); err == nil || !strings.Contains(err.Error(), "401") || strings.Contains(s.said(), token) {
+		t.Errorf("without the token, got %v", err)
+	}
+}

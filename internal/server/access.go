@@ -36,7 +36,7 @@ func (s *Server) admit(next echo.HandlerFunc) echo.HandlerFunc {
 		case !s.hasToken(request):
 			c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
 			return refuse(http.StatusUnauthorized,
-				"this server needs its token: open the address that it printed, or send the header Authorization: Bearer TOKEN")
+				"this server needs its token: add ?token=TOKEN to this address, or send the header Authorization: Bearer TOKEN")
 		}
 		return next(c)
 	}

@@ -172,3 +172,12 @@ func TestLoggingInUnderABasePath(t *testing.T) {
 	}
 	c.expect(c.send("GET /lab/ms/api/v1/runs/1", "", "Authorization", "Bearer "+labToken), 404, `{"error":`)
 }
+
+func TestDownloadsThatABrowserShowsHaveTheirOwnPolicies(t *testing.T) {
+	c, _ := bundledExperiment(t)
+	for path, want := range map[string]string{"/api/v1/charts/cpu.svg": "font-src data:;", "/compare.html": "style-src 'sha256-"} {
+		if policy := c.expectGuarded(200, "GET "+path+"?runs=1").Header().Get("Content-Security-Policy"); !strings.Contains(policy, want) || !strings.Contains(policy, "; sandbox") {
+			t.Errorf("%s has the policy %q", path, policy)
+		}
+	}
+}
