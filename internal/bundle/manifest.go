@@ -14,6 +14,7 @@ import (
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/experiment"
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
 	"makespanner/internal/trace"
@@ -80,8 +81,8 @@ func (l *list[T]) UnmarshalJSON(text []byte) error {
 		return cmp.Or(err, errors.New("a list is expected"))
 	}
 	for *l = nil; decoder.More(); {
-		if len(*l) == experiment.MaxPoints {
-			return fmt.Errorf("a list is longer than the limit of %d", experiment.MaxPoints)
+		if len(*l) >= max(limits.Sweep.Int(), mostFigures) {
+			return errors.New(limits.Sweep.Refusal("a list is longer than the limit of %s"))
 		}
 		*l = append(*l, *new(T))
 		if err := decoder.Decode(&(*l)[len(*l)-1]); err != nil {

@@ -14,17 +14,14 @@ import (
 	"os"
 	"strings"
 
-	"makespanner/internal/experiment"
+	"makespanner/internal/limits"
 )
 
-// The limits of a bundle, unpacked.
+// The limits of a bundle that are not adjustable.
 const (
-	mostManifestBytes = 512 << 20
-	mostValues        = 100 * experiment.MaxPoints // in the manifest
-	mostFigures       = 1000
-	mostFigureBytes   = 1 << 30 // together
-	mostTraceBytes    = 8 << 30 // together
-	mostEntries       = experiment.MaxPoints + mostFigures
+	mostValuesPerRun = 100 // in the manifest, for each run that a sweep may have
+	mostFigures      = 1000
+	mostFigureBytes  = 1 << 30 // together, unpacked
 )
 
 // An Error says what is wrong with a bundle.
@@ -63,8 +60,8 @@ func Open(ctx context.Context, path string) (*Bundle, error) {
 func (b *Bundle) Close() error { return b.archive.Close() }
 
 func (b *Bundle) load(ctx context.Context) error {
-	if len(b.archive.File) > mostEntries {
-		return fmt.Errorf("it has more than the limit of %d files", mostEntries)
+	if len(b.archive.File) > limits.Sweep.Int()+mostFigures {
+		return errors.New(limits.Sweep.Refusal("it has more files than the limit of %s runs allows"))
 	}
 	// A bundle that was unpacked and zipped again has all its files in one folder.
 	root, found := "", false
@@ -93,15 +90,15 @@ func (b *Bundle) load(ctx context.Context) error {
 
 func (b *Bundle) readManifest(ctx context.Context) error {
 	entry := b.entries[manifestName]
-	if entry.UncompressedSize64 > mostManifestBytes {
-		return fmt.Errorf("it is larger than the limit of %d MiB", mostManifestBytes>>20)
+	if entry.UncompressedSize64 > uint64(limits.Manifest.Value()) {
+		return errors.New(limits.Manifest.Refusal("it is larger than the limit of %s"))
 	}
 	var text bytes.Buffer
 	if err := unpack(&text, entry); err != nil {
 		return err
 	}
-	if bytes.Count(text.Bytes(), []byte(",")) > mostValues {
-		return fmt.Errorf("it has more than the limit of %d values", mostValues)
+	if bytes.Count(text.Bytes(), []byte(",")) > mostValuesPerRun*max(limits.Sweep.Int(), mostFigures) {
+		return errors.New(limits.Sweep.Refusal("it has more values than the limit of %s runs allows"))
 	}
 	var head struct {
 		Format  string
@@ -125,12 +122,12 @@ func (b *Bundle) checkFiles(ctx context.Context) error {
 	if len(b.Figures) > mostFigures {
 		return fmt.Errorf("it has more than the limit of %d figure files", mostFigures)
 	}
-	check := func(file File, entry *zip.File, left *uint64) error {
+	check := func(file File, entry *zip.File, left *uint64, excess string) error {
 		switch {
 		case entry == nil:
 			return fmt.Errorf("%q is listed, but is not there", file.Name)
 		case entry.UncompressedSize64 > *left:
-			return fmt.Errorf("with %q it passes the limit of %d GiB of traces or %d GiB of figures", file.Name, mostTraceBytes>>30, mostFigureBytes>>30)
+			return fmt.Errorf("with %q it passes the limit of %s", file.Name, excess)
 		}
 		*left -= entry.UncompressedSize64
 		digest := sha256.New()
@@ -142,15 +139,15 @@ func (b *Bundle) checkFiles(ctx context.Context) error {
 		}
 		return nil
 	}
-	forFigures, forTraces := uint64(mostFigureBytes), uint64(mostTraceBytes)
+	forFigures, forTraces := uint64(mostFigureBytes), uint64(limits.Upload.Value())
 	for _, file := range b.Figures {
-		if err := check(file, b.entries[figureFolder+file.Name], &forFigures); err != nil {
+		if err := check(file, b.entries[figureFolder+file.Name], &forFigures, fmt.Sprintf("%d GiB of figures", mostFigureBytes>>30)); err != nil {
 			return err
 		}
 	}
 	for _, file := range b.Traces {
 		if entry := b.entries[tracesFolder+file.Hash]; entry != nil {
-			if err := check(file, entry, &forTraces); err != nil {
+			if err := check(file, entry, &forTraces, limits.Upload.Refusal("%s of traces")); err != nil {
 				return err
 			}
 		}
@@ -160,6 +157,9 @@ func (b *Bundle) checkFiles(ctx context.Context) error {
 
 // unpack relies on package zip, which fails once an entry passes the size that it declares.
 func unpack(w io.Writer, entry *zip.File) error {
+	if limits.IsBomb(entry.CompressedSize64, entry.UncompressedSize64) {
+		return errors.New(limits.Ratio.Refusal("it unpacks to more than the limit of %s times its size"))
+	}
 	content, err := entry.Open()
 	if err != nil {
 		return err

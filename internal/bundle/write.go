@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"makespanner/internal/experiment"
+	"makespanner/internal/limits"
 	"makespanner/internal/runner"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
@@ -62,8 +63,8 @@ func (l Lab) Export(ctx context.Context, w io.Writer, id int64, withTraces bool)
 	if err := errors.Join(errManifest, errDefinition); err != nil {
 		return err
 	}
-	if len(manifest) > mostManifestBytes {
-		return fmt.Errorf("experiment %d %w that fits a bundle's limit of %d MiB; split it", id, store.ErrNoResult, mostManifestBytes>>20)
+	if len(manifest) > limits.Manifest.Int() {
+		return fmt.Errorf("experiment %d %w %s", id, store.ErrNoResult, limits.Manifest.Refusal("that fits a bundle's limit of %s; split it"))
 	}
 
 	z := packer{Writer: zip.NewWriter(w), modified: e.Created}

@@ -16,13 +16,13 @@ import (
 )
 
 type benchCommand struct {
-	Groups []string          `arg:"" optional:"" name:"group" help:"What to measure: see above. Left out: all that it has the traces for."`
-	Traces string            `type:"existingdir" placeholder:"DIR" help:"The folder of public traces (docs/performance.md)."`
-	Peer   map[string]string `mapsep:"none" placeholder:"WORK='CMD ARGS'" help:"Time another simulator's command beside ours: for fcfs, easy or conservative on HPC2N, or for nodes."`
-	Policy []string          `placeholder:"P" help:"The policies to scale (default: all but the searches)."`
-	Shrink int               `default:"1" placeholder:"N" help:"Divide the sizes of generated workloads by this, for a quick look."`
-	Limit  time.Duration     `default:"5m" help:"How long one run may take before it counts as a miss."`
-	JSON   bool              `help:"Print one JSON object for each row."`
+	Groups  []string          `arg:"" optional:"" name:"group" help:"What to measure: see above. Left out: all that it has the traces for."`
+	Traces  string            `type:"existingdir" placeholder:"DIR" help:"The folder of public traces (docs/performance.md)."`
+	Peer    map[string]string `mapsep:"none" placeholder:"WORK='CMD ARGS'" help:"Time another simulator's command beside ours: for fcfs, easy or conservative on HPC2N, or for nodes."`
+	Policy  []string          `placeholder:"P" help:"The policies to scale (default: all but the searches)."`
+	Shrink  int               `default:"1" placeholder:"N" help:"Divide the sizes of generated workloads by this, for a quick look."`
+	Timeout time.Duration     `default:"5m" help:"How long one run may take before it counts as a miss."`
+	JSON    bool              `help:"Print one JSON object for each row."`
 
 	groups []bench.Group
 	peers  map[string][]string
@@ -40,8 +40,8 @@ func (*benchCommand) Help() string {
 
 // Validate is called by kong, so its errors are wrong usage.
 func (c *benchCommand) Validate() (err error) {
-	if c.Shrink < 1 || c.Limit <= 0 {
-		return errors.New("--shrink and --limit must be positive")
+	if c.Shrink < 1 || c.Timeout <= 0 {
+		return errors.New("--shrink and --timeout must be positive")
 	}
 	for _, name := range c.Policy {
 		if _, err := policy.Lookup(name); err != nil {
@@ -91,7 +91,7 @@ func (c *benchCommand) Run(ctx context.Context, out *streams) error {
 	var rows, missed int
 	var printing error
 	suite := bench.Suite{
-		Program: program, Traces: c.Traces, Scratch: scratch, Peers: c.peers, Policies: c.Policy, Shrink: c.Shrink, Limit: c.Limit,
+		Program: program, Traces: c.Traces, Scratch: scratch, Peers: c.peers, Policies: c.Policy, Shrink: c.Shrink, Limit: c.Timeout,
 		Report: func(row bench.Row) {
 			if rows++; row.Missed {
 				missed++

@@ -65,7 +65,7 @@ func TestBenchSpreadsRunsOverWorkers(t *testing.T) {
 }
 
 func TestBenchCountsARunPastTheLimitAsAMiss(t *testing.T) {
-	rows := benchRows(t, "scaling", "--policy", "fcfs", "--shrink", "10000", "--limit", "1ns")
+	rows := benchRows(t, "scaling", "--policy", "fcfs", "--shrink", "10000", "--timeout", "1ns")
 	if len(rows) != 4 || slices.ContainsFunc(rows, func(row bench.Row) bool { return !row.Missed }) {
 		t.Errorf("got %v, want four missed rows", rows)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"makespanner/internal/chart"
+	"makespanner/internal/limits"
 	"makespanner/internal/memory"
 	"makespanner/internal/policy"
 	"makespanner/internal/trace"
@@ -29,6 +30,8 @@ const (
 )
 
 type commands struct {
+	Limits limitFlags `embed:""`
+
 	Serve     serveCommand     `cmd:"" help:"Start the dashboard."`
 	Worker    workerCommand    `cmd:"" help:"Take runs from a dashboard on another machine."`
 	Backup    backupCommand    `cmd:"" help:"Copy the data folder, even while the dashboard runs."`
@@ -91,6 +94,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Vars{"charts": strings.Join(runCharts(), ", "), "figures": strings.Join(chart.ExperimentFigures(), ", ")},
 		kong.Vars{"data": defaultData()},
 		kong.PostBuild(bindEnvironment),
+		kong.Vars{"limits": limits.Defaults()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	command, err := parser.Parse(args)

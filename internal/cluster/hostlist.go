@@ -6,15 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"makespanner/internal/quantity"
-	"makespanner/internal/sim"
+	"makespanner/internal/limits"
 )
 
-var (
-	// ErrHostlist is the fault of a list that is not in Slurm's syntax.
-	ErrHostlist     = errors.New("is not a list of hosts such as node[01-04,07]")
-	errHostlistSize = errors.New("names more than " + quantity.Count(sim.MaxNodes) + " nodes")
-)
+// ErrHostlist is the fault of a list that is not in Slurm's syntax.
+var ErrHostlist = errors.New("is not a list of hosts such as node[01-04,07]")
 
 // SplitOutsideBrackets splits at each separator that is not within [] or ().
 func SplitOutsideBrackets(text string, separator rune) (parts []string) {
@@ -43,7 +39,7 @@ func ExpandHostlist(list string) (hosts []string, err error) {
 			if opened != closed || strings.Contains(prefix, "]") || len(names[0])+len(prefix) > longestName {
 				return nil, ErrHostlist
 			}
-			numbers, room := []string{""}, (sim.MaxNodes-len(hosts))/len(names)
+			numbers, room := []string{""}, (limits.Nodes.Int()-len(hosts))/len(names)
 			if opened {
 				if numbers, err = expandRanges(ranges, room); err != nil {
 					return nil, err
@@ -79,7 +75,7 @@ func expandRanges(ranges string, room int) (numbers []string, err error) {
 		case errFirst != nil || errLast != nil || last < first || len(from) > widest:
 			return nil, ErrHostlist
 		case last-first >= room-len(numbers):
-			return nil, errHostlistSize
+			return nil, errors.New(limits.Nodes.Refusal("names more than %s nodes"))
 		}
 		for n := range last - first + 1 {
 			numbers = append(numbers, fmt.Sprintf("%0*d", len(from), first+n))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -135,7 +136,7 @@ func (c *class) group(w *sim.Workload, need []float64, limit int) sim.NodeGroup 
 		for r, amount := range w.Demand(shape) {
 			if amount > 0 && amount <= room[r] {
 				each := room[r] / amount
-				group.Nodes = max(group.Nodes, int(min((slots+each-1)/each, sim.MaxNodes)))
+				group.Nodes = max(group.Nodes, int(min((slots+each-1)/each, sim.Amount(limits.Nodes.Default))))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -150,7 +151,7 @@ func holdGangs(w *sim.Workload, group *sim.NodeGroup, shapes []sim.ShapeID) {
 		slots := float64(w.Shapes[shape].Slots)
 		for r, size := range container(w, shape) {
 			if room := group.Capacity[w.Resources[r].Name].Units(); slots > 1 && size > 0 && size <= room {
-				group.Nodes = max(group.Nodes, int(min(math.Ceil(slots/math.Floor(room/size))+1, sim.MaxNodes)))
+				group.Nodes = max(group.Nodes, int(min(math.Ceil(slots/math.Floor(room/size))+1, float64(limits.Nodes.Default))))
 			}
 		}
 	}

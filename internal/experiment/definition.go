@@ -6,13 +6,11 @@ import (
 	"fmt"
 
 	"makespanner/internal/analysis"
+	"makespanner/internal/limits"
 	"makespanner/internal/quantity"
 	"makespanner/internal/spec"
 	"makespanner/internal/trace"
 )
-
-// MaxPoints is the size of the largest sweep.
-const MaxPoints = 200_000
 
 // A Definition is an experiment as its file gives it. It names its inputs;
 // whoever runs it finds them, on disk or in the catalogue.
@@ -76,8 +74,8 @@ func (d *Definition) Size() (int, error) {
 		variants += combinations
 	}
 	size := variants * float64(len(d.Traces)) * float64(max(len(d.Clusters), 1)) * float64(max(len(d.Loads), 1)) * float64(max(len(d.Seeds), 1))
-	if size > MaxPoints {
-		return 0, fmt.Errorf("the sweep has %s runs, and the most is %s; split it", quantity.Number(size), quantity.Count(MaxPoints))
+	if size > float64(limits.Sweep.Value()) {
+		return 0, fmt.Errorf("the sweep has %s runs, %s", quantity.Number(size), limits.Sweep.Refusal("and the most is %s; split it"))
 	}
 	return int(size), nil
 }

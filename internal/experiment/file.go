@@ -14,6 +14,7 @@ import (
 
 	"makespanner/internal/cluster"
 	"makespanner/internal/generate"
+	"makespanner/internal/limits"
 	"makespanner/internal/spec"
 	"makespanner/internal/trace"
 	"makespanner/internal/yamlwalk"
@@ -259,8 +260,12 @@ func (r *reader) seeds(text string, item *yaml.Node, alone bool) {
 	}
 	first, errFirst := strconv.ParseUint(strings.TrimSpace(from), 10, 63)
 	last, errLast := strconv.ParseUint(strings.TrimSpace(to), 10, 63)
-	if errFirst != nil || errLast != nil || last < first || last-first+uint64(len(r.Seeds)) >= MaxPoints {
+	if errFirst != nil || errLast != nil || last < first {
 		r.Fail(item, "%q is not a list of seeds, a range such as 1..10, or a count", text)
+		return
+	}
+	if last-first+uint64(len(r.Seeds)) >= uint64(limits.Sweep.Value()) {
+		r.Fail(item, "%s", limits.Sweep.Refusal("the seeds alone make more than %s runs"))
 		return
 	}
 	if slices.ContainsFunc(r.Seeds, func(seed uint64) bool { return first <= seed && seed <= last }) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/runner"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
@@ -112,6 +113,7 @@ func (l *ledger) publish(ctx context.Context, swept bool, orders []runner.Order)
 func (l *ledger) offerOf(ctx context.Context, order runner.Order) ([]byte, error) {
 	facts := order.Trace.Facts
 	o := offer{
+		Limits: limits.Changed(),
 		Engine: spec.Engine, Protocol: protocol,
 		Run: order.Run, Spec: &order.Spec, SpecHash: order.Spec.Hash(), SummaryOnly: order.SummaryOnly, past: l.pasts[order.Run],
 		Trace: offeredTrace{order.Trace.Name, order.Trace.Hash, order.Trace.Bytes,

@@ -76,6 +76,7 @@ type offer struct {
 	SpecHash    string
 	Trace       offeredTrace
 	SummaryOnly bool
+	Limits      []string // the server's, where they are not the defaults
 	past
 }
 

@@ -10,12 +10,14 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/runner"
 )
 
@@ -33,6 +35,8 @@ var (
 	errLeaving  = errors.New("the worker is leaving")
 	errBusy     = errors.New("the worker has no slot for it")
 )
+
+var errStricter = errors.New("whose limits are below the server's")
 
 // A job is a run in a worker's hands. Its fields below the offer need the worker's mu.
 type job struct {
@@ -105,6 +109,10 @@ func (w *worker) awaitSlot(taking, ctx context.Context, j *job) (release func(),
 // execute returns the run's result or failure to the server. Its error is one that another worker might not have.
 func (w *worker) execute(ctx context.Context, j *job, o outcome) error {
 	w.watch(j, &runner.Meter{}, 0)
+	stricter, err := limits.Adopt(j.Limits)
+	if err != nil {
+		return err
+	}
 	order, err := w.cache.orderOf(ctx, j.offer)
 	if err != nil {
 		return err
@@ -120,6 +128,8 @@ func (w *worker) execute(ctx context.Context, j *job, o outcome) error {
 		return ctx.Err()
 	case isMachines(err):
 		return err
+	case err != nil && len(stricter) > 0:
+		return fmt.Errorf("%w (--limit %s): %w", errStricter, strings.Join(stricter, ","), err)
 	case err != nil:
 		o.Failure = err.Error()
 	default:
@@ -133,10 +143,10 @@ func (w *worker) execute(ctx context.Context, j *job, o outcome) error {
 	return persist(ctx, func() error { return w.send(ctx, o, path) })
 }
 
-// isMachines says that a run failed for want of this machine's memory or disk.
+// isMachines says that a run failed for want of this machine's memory or disk, or within its own limits.
 func isMachines(err error) bool {
 	_, system := errors.AsType[syscall.Errno](err)
-	return system || errors.Is(err, runner.ErrTooLarge)
+	return system || errors.Is(err, runner.ErrTooLarge) || errors.Is(err, errStricter)
 }
 
 // send returns an outcome, with the file at the path unless that is "".

@@ -16,9 +16,9 @@ import (
 	"github.com/klauspost/compress/zip"
 
 	"makespanner/internal/cluster"
+	"makespanner/internal/limits"
 	"makespanner/internal/quantity"
 	"makespanner/internal/sim"
-	"makespanner/internal/trace"
 )
 
 // Kinds lists every generator.
@@ -146,7 +146,17 @@ func (v *values) whole(name string, most int) int {
 	return n
 }
 
-func (v *values) tasks(name string) int { return v.whole(name, trace.MaxTasks) }
+func (v *values) tasks(name string) int {
+	n, _ := strconv.Atoi(v.texts[name])
+	v.checkTasks(name, n)
+	return v.whole(name, limits.Tasks.Int())
+}
+
+func (v *values) checkTasks(name string, tasks int) {
+	if tasks > limits.Tasks.Int() {
+		v.fail(name, "%s", limits.Tasks.Refusal("that makes more than %s tasks"))
+	}
+}
 
 func (v *values) number(name string, least, most float64) float64 {
 	n, err := strconv.ParseFloat(v.texts[name], 64)

@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"makespanner/internal/quantity"
 	"makespanner/internal/sim"
-	"makespanner/internal/trace"
 )
 
 // vary is the value of a parameter that is drawn anew for each graph.
@@ -53,9 +51,7 @@ func planGraphs(v *values) *Plan {
 	if v.texts["beta"] != vary {
 		g.betas = []float64{v.number("beta", 0, 1000)}
 	}
-	if g.jobs*g.tasks > trace.MaxTasks {
-		v.fail("jobs", "that makes more than %s tasks", quantity.Count(trace.MaxTasks))
-	}
+	v.checkTasks("jobs", g.jobs*g.tasks)
 	capacity := map[string]sim.Amount{"cpu": machine * sim.Unit, "memory": machine * sim.Unit}
 	return &Plan{
 		Cluster: sim.Cluster{Groups: []sim.NodeGroup{{Nodes: 1, Capacity: capacity}}},

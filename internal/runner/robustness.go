@@ -3,14 +3,13 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"makespanner/internal/cluster"
 	"makespanner/internal/experiment"
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
 )
@@ -83,8 +82,8 @@ func (r *Runner) RerunShifted(ctx context.Context, d experiment.Definition, unsh
 				planned = append(planned, shifted(variants, seed+1)...)
 			}
 		}
-		if len(planned) > experiment.MaxPoints {
-			return refuse(fmt.Errorf("that takes more than %s runs; ask it of a smaller experiment", quantity.Count(experiment.MaxPoints)))
+		if len(planned) > limits.Sweep.Int() {
+			return refuse(errors.New(limits.Sweep.Refusal("that takes more than %s runs; ask it of a smaller experiment")))
 		}
 	}
 	if len(planned) == 0 {

@@ -14,6 +14,7 @@ import (
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/chart"
+	"makespanner/internal/limits"
 	"makespanner/internal/monitor"
 	"makespanner/internal/sim"
 	"makespanner/internal/store"
@@ -117,7 +118,7 @@ func apiFrame(c echo.Context, replay *analysis.Replay, view monitor.View) error 
 	view.Page, view.History = 1, 60
 	reset, err := readOffset(c, "reset")
 	if err := cmp.Or(err,
-		readWithin(c, "page", 1, sim.MaxNodes, &view.Page), readWithin(c, "history", 10, 999, &view.History),
+		readWithin(c, "page", 1, limits.Nodes.Int(), &view.Page), readWithin(c, "history", 10, 999, &view.History),
 		readWithin(c, "refresh", 500, 5000, &refresh), readWithin(c, "speed", 0.001, 1e7, &view.Speed),
 	); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/chart"
+	"makespanner/internal/limits"
 	"makespanner/internal/runner"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
@@ -44,8 +45,8 @@ func badField(field, format string, args ...any) error {
 func problemOf(err error) problem {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		message := fmt.Sprintf("the request is larger than the limit of %d MiB", tooLarge.Limit>>20)
-		if tooLarge.Limit == maxUpload {
-			message = fmt.Sprintf("the file is larger than the limit of %d GiB; compress it with gzip, or use the command line", maxUpload>>30)
+		if tooLarge.Limit == limits.Upload.Value() {
+			message = limits.Upload.Refusal("the file is larger than the limit of %s; compress it with gzip, or use the command line")
 		}
 		return problem{Status: http.StatusRequestEntityTooLarge, Message: message}
 	}

@@ -149,6 +149,9 @@ func (b *Builder) AddTask(spec TaskSpec) (TaskID, error) {
 	if err := b.checkRanges(&spec); err != nil {
 		return 0, err
 	}
+	if uint64(b.jobNames.Len())+uint64(b.taskNames.Len())+uint64(len(spec.Name)) > math.MaxUint32 {
+		return 0, errors.New("the names of jobs and tasks add up to more than 4 GiB; shorten them")
+	}
 	instances, slots := max(spec.Count, 1), int32(1)
 	if spec.Gang {
 		instances, slots = 1, instances

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-)
 
-// MaxNodes is the size of the largest cluster.
-const MaxNodes = 1_000_000
+	"makespanner/internal/limits"
+)
 
 // The range of a node's speed.
 const (
@@ -95,9 +94,10 @@ func (c Cluster) Validate() error {
 		if group.Nodes < 1 {
 			return fmt.Errorf("nodes is %d, but must be at least 1", group.Nodes)
 		}
-		if nodes += min(group.Nodes, MaxNodes+1); nodes > MaxNodes {
-			return fmt.Errorf("the cluster has more than %d nodes", MaxNodes)
+		if group.Nodes > limits.Nodes.Int()-nodes {
+			return errors.New(limits.Nodes.Refusal("the cluster has more than %s nodes"))
 		}
+		nodes += group.Nodes
 		if group.Speed != 0 && (group.Speed < MinSpeed || group.Speed > MaxSpeed) {
 			return fmt.Errorf("speed is %v, but must be between %v and %v", group.Speed, MinSpeed, MaxSpeed)
 		}

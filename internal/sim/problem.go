@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-)
 
-// MaxInstances is the most that one run may hold. Each takes about 100 bytes.
-const MaxInstances = 100_000_000
+	"makespanner/internal/limits"
+)
 
 // NodeID indexes Problem.Nodes.
 type NodeID int32
@@ -122,8 +121,8 @@ func (p *Problem) NodeName(node NodeID) string {
 }
 
 func (p *Problem) checkSize() error {
-	if instances := p.Instances(); instances > MaxInstances {
-		return fmt.Errorf("the trace has %d instances and a run holds at most %d; run a part of it", instances, MaxInstances)
+	if instances := p.Instances(); instances > limits.Instances.Value() {
+		return fmt.Errorf("the trace has %d instances %s", instances, limits.Instances.Refusal("and a run holds at most %s; run a part of it"))
 	}
 	slowest := slices.MinFunc(p.Classes, func(a, b NodeClass) int { return cmp.Compare(a.Speed, b.Speed) }).Speed
 	var oneAfterAnother float64

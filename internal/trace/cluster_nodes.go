@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -40,7 +40,7 @@ func (l *nodeList) named(name string, line int) (*listedNode, error) {
 		return node, nil
 	case name == "":
 		return nil, &Error{Line: line, Reason: "the node has no name"}
-	case len(l.nodes) == sim.MaxNodes:
+	case len(l.nodes) == limits.Nodes.Int():
 		return nil, tooManyNodes(line)
 	}
 	node := &listedNode{name: name, line: line, capacity: map[string]sim.Amount{}}
@@ -103,5 +103,5 @@ func labelSet(labels []string) (set []string) {
 }
 
 func tooManyNodes(line int) error {
-	return &Error{Line: line, Reason: "the cluster has more than " + quantity.Count(sim.MaxNodes) + " nodes"}
+	return &Error{Line: line, Reason: limits.Nodes.Refusal("the cluster has more than %s nodes")}
 }

@@ -10,14 +10,15 @@ import (
 	"strings"
 
 	"makespanner/internal/cluster"
+	"makespanner/internal/limits"
 	"makespanner/internal/quantity"
 	"makespanner/internal/sim"
 )
 
 const (
 	sinfoCommand = `sinfo -N -o "%N %P %T %c %m %G %f"`
-	// sinfoMostMentions bounds the work on a file whose rows each name very many nodes.
-	sinfoMostMentions = 10 * sim.MaxNodes
+	// sinfoMostMentions of each node that a cluster may have bounds the work on rows that each name very many.
+	sinfoMostMentions = 10
 )
 
 var (
@@ -205,7 +206,7 @@ func (r *sinfoReader) hosts() (names []string, count int) {
 		r.fail(title, quote(r.text(title))+" "+err.Error())
 	case count != 0 && count != len(names):
 		r.fail(title, fmt.Sprintf("%s names %d nodes, but the row counts %d; if sinfo cut it short, give %%N no width", quote(r.text(title)), len(names), count))
-	case r.mentions > sinfoMostMentions:
+	case r.mentions > sinfoMostMentions*limits.Nodes.Int():
 		r.err = tooManyNodes(r.row.number)
 	}
 	return names, len(names)

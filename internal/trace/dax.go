@@ -14,9 +14,6 @@ import (
 	"makespanner/internal/sim"
 )
 
-// daxDepth is the deepest nesting of elements. The schema needs four levels.
-const daxDepth = 100
-
 var daxRoot = regexp.MustCompile(`(?s)^(\s|<\?.*?\?>|<!.*?>)*<(\w+:)?adag[\s>/]`)
 
 func detectDAX(head string) bool {
@@ -25,16 +22,15 @@ func detectDAX(head string) bool {
 
 type daxReader struct {
 	workflow
-	*xml.Decoder
+	*xmlStream
 	report *Report
 	name   string
 	child  string // whose parents are being listed
 	line   int    // where the current element begins
-	depth  int
 }
 
 func readDAX(in *input) (*Trace, error) {
-	r := &daxReader{Decoder: xml.NewDecoder(in.text()), report: in.report}
+	r := &daxReader{xmlStream: openXML(in.text()), report: in.report}
 	r.CharsetReader = func(label string, content io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
 			return content, nil // input has decoded it, by its byte-order mark
@@ -67,21 +63,13 @@ func readDAX(in *input) (*Trace, error) {
 func (r *daxReader) children(visit func(xml.StartElement) error) error {
 	for depth := r.depth; r.depth >= depth; {
 		r.line, _ = r.InputPos()
-		token, err := r.Token()
+		token, err := r.next()
 		if err != nil {
 			return err
 		}
-		switch element := token.(type) {
-		case xml.EndElement:
-			r.depth--
-		case xml.StartElement:
-			if r.depth++; r.depth > daxDepth {
-				return &Error{Line: r.line, Reason: "elements are nested more than " + quantity.Count(daxDepth) + " deep, so this is no DAX file"}
-			}
-			if r.depth == depth+1 {
-				if err := visit(element); err != nil {
-					return err
-				}
+		if element, opens := token.(xml.StartElement); opens && r.depth == depth+1 {
+			if err := visit(element); err != nil {
+				return err
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/csv"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -14,19 +13,13 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 )
-
-// MaxWorkbookBytes is the most that an Excel workbook may hold, unpacked.
-const MaxWorkbookBytes = 2 << 30
 
 // oldWorkbookMagic begins an .xls file, and an .xlsx file that has a password.
 const oldWorkbookMagic = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
-var (
-	errOldWorkbook = &Error{Reason: "the file is an old Excel workbook (.xls), or has a password; save it as .xlsx without a password, or as CSV"}
-	errBigWorkbook = &Error{Reason: "the workbook unpacks to more than " + quantity.Memory(MaxWorkbookBytes>>20) + "; save its table as CSV"}
-)
+var errOldWorkbook = &Error{Reason: "the file is an old Excel workbook (.xls), or has a password; save it as .xlsx without a password, or as CSV"}
 
 func isWorkbook(archive *zip.Reader) bool {
 	return slices.ContainsFunc(archive.File, func(entry *zip.File) bool { return entry.Name == "xl/workbook.xml" })
@@ -37,7 +30,7 @@ func (u *unpacker) listWorkbook(file *io.SectionReader, archive *zip.Reader) ([]
 	if err := u.checkWorkbook(archive); err != nil {
 		return nil, err
 	}
-	opened, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: MaxWorkbookBytes})
+	opened, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: limits.Workbook.Value()})
 	if err != nil {
 		return nil, u.damaged("Excel", err)
 	}
@@ -66,19 +59,25 @@ func (u *unpacker) listWorkbook(file *io.SectionReader, archive *zip.Reader) ([]
 // checkWorkbook refuses what is too large, and broken XML, which excelize would
 // take for the end of a sheet.
 func (u *unpacker) checkWorkbook(archive *zip.Reader) error {
-	var size uint64
+	size, most := uint64(0), uint64(limits.Workbook.Value())
 	for _, entry := range archive.File {
-		if size += min(entry.UncompressedSize64, MaxWorkbookBytes+1); size > MaxWorkbookBytes {
-			return errBigWorkbook
+		if size += min(entry.UncompressedSize64, most+1); size > most {
+			return &Error{Reason: limits.Workbook.Refusal("the workbook unpacks to more than %s; save its table as CSV")}
 		}
+	}
+	if err := checkGrowth(u.done, int64(size)); err != nil {
+		return err
 	}
 	for _, entry := range archive.File {
 		if path.Dir(entry.Name) != "xl/worksheets" || path.Ext(entry.Name) != ".xml" {
 			continue
 		}
 		content, err := entry.Open()
-		for decoder := xml.NewDecoder(&layer{content, "Excel", u.source}); err == nil; {
-			_, err = decoder.Token()
+		for stream := openXML(&layer{content, "Excel", u.source}); err == nil; {
+			_, err = stream.next()
+		}
+		if refusal, is := errors.AsType[*Error](err); is {
+			return refusal
 		}
 		if !errors.Is(err, io.EOF) {
 			return u.damaged("Excel", fmt.Errorf("%s: %w", entry.Name, err))

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -124,8 +124,8 @@ func (r *googleReader) findTask() *googleTask {
 	key := googleKey{job, int32(index)}
 	place, seen := r.places[key]
 	if !seen {
-		if len(r.tasks) == MaxTasks {
-			r.fail(&column{}, "the events are of more than "+quantity.Count(MaxTasks)+" tasks; use fewer parts")
+		if len(r.tasks) == limits.Tasks.Int() {
+			r.fail(&column{}, limits.Tasks.Refusal("the events are of more than %s tasks; use fewer parts"))
 		}
 		place = int32(len(r.tasks))
 		r.places[key] = place

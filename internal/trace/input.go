@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 )
 
 // headBytes is how much of the content is looked at before it is read.
@@ -116,7 +116,7 @@ type line struct {
 func (in *input) lines() iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		blocks := bufio.NewScanner(in.text())
-		blocks.Buffer(make([]byte, 64<<10), MaxLineBytes)
+		blocks.Buffer(make([]byte, min(64<<10, limits.Line.Int())), limits.Line.Int())
 		blocks.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 			if !atEOF {
 				data = data[:bytes.LastIndexByte(data, '\n')+1]
@@ -144,5 +144,9 @@ func (in *input) lines() iter.Seq2[line, error] {
 }
 
 func lineTooLong(number int) *Error {
-	return &Error{Line: number, Reason: "the line is longer than " + quantity.Memory(MaxLineBytes>>20) + "; look for a missing line break or closing quote"}
+	return &Error{Line: number, Reason: limits.Line.Refusal("the line is longer than %s; look for a missing line break or closing quote")}
+}
+
+func nestedTooDeep(line int) *Error {
+	return &Error{Line: line, Reason: limits.Nesting.Refusal("values are nested more than %s deep")}
 }

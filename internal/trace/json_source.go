@@ -3,17 +3,21 @@ package trace
 import (
 	"io"
 	"slices"
+
+	"makespanner/internal/limits"
 )
 
-// A jsonSource turns comments into blanks as they stream past, and remembers
-// where lines end. The libraries that remove comments need the whole file.
+// A jsonSource turns comments into blanks as they stream past, remembers where
+// lines end, and keeps the decoder within the limits. The libraries that remove comments need the whole file.
 type jsonSource struct {
 	io.Reader
-	offset      int64
-	state       jsonState
-	stringStart int64
-	newlines    []int64 // offsets of those not yet passed
-	passed      int
+	offset     int64
+	state      jsonState
+	valueStart int64 // the offset of the last bracket, comma or colon
+	depth      int
+	err        error
+	newlines   []int64 // offsets of those not yet passed
+	passed     int
 }
 
 type jsonState uint8
@@ -29,8 +33,11 @@ const (
 )
 
 func (s *jsonSource) Read(p []byte) (int, error) {
-	if s.state == inString && s.offset-s.stringStart > MaxLineBytes {
-		return 0, lineTooLong(s.lineAt(s.offset))
+	if s.err == nil && s.offset-s.valueStart > limits.Line.Value() {
+		s.err = lineTooLong(s.lineAt(s.valueStart))
+	}
+	if s.err != nil {
+		return 0, s.err
 	}
 	n, err := s.Reader.Read(p)
 	for i, c := range p[:n] {
@@ -41,7 +48,19 @@ func (s *jsonSource) Read(p []byte) (int, error) {
 		case inJSON:
 			switch c {
 			case '"':
-				s.state, s.stringStart = inString, s.offset+int64(i)
+				s.state = inString
+			case ',', ':':
+				s.valueStart = s.offset + int64(i)
+			case '}', ']':
+				s.valueStart = s.offset + int64(i)
+				s.depth--
+			case '{', '[':
+				s.valueStart = s.offset + int64(i)
+				if s.depth++; s.depth > limits.Nesting.Int() {
+					// What came before may have a fault of its own, which the decoder finds first.
+					s.offset, s.err = s.valueStart, nestedTooDeep(s.passed+len(s.newlines)+1)
+					return i, s.err
+				}
 			case '/':
 				s.state, p[i] = afterSlash, ' '
 			}

@@ -24,7 +24,7 @@ func TestJSONRecords(t *testing.T) {
 		{"not a number", "{}\n{\n\"ms\":\"soon\"\n}", "1:=0 line 3, column ms: the value must be a number"},
 		{"not an object", "[\n3]", "line 2, column 0: the value must be an object"},
 		{"rubbish after", "{}\nx", "1:=0 line 2: the JSON is not valid"},
-		{"too deep", `{"x":` + strings.Repeat("[", 10_001), "line 1: the JSON is not valid: exceeded max depth"},
+		{"too deep", `{"x":` + strings.Repeat("[", 10_001), "line 1: values are nested more than 100 deep (to raise the limit, start Makespanner with --limit nesting=200 or more)"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"makespanner/internal/yamlwalk"
 )
 
 // A Mapping reads any table as tasks. For each field it gives a Source as text:
@@ -139,7 +141,11 @@ func (m Mapping) Normalize() (Mapping, error) {
 // ParseMapping reads a mapping in YAML, and so also in JSON.
 func ParseMapping(text []byte) (Mapping, error) {
 	var m Mapping
-	if err := yaml.Unmarshal(text, &m); err != nil {
+	root, err := yamlwalk.Document(text)
+	if root != nil {
+		err = root.Decode(&m)
+	}
+	if err != nil {
 		return nil, fmt.Errorf(`a mapping has lines such as "duration: elapsed:ms": %w`, err)
 	}
 	if len(m) == 0 {

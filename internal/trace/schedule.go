@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -88,8 +89,8 @@ func readScheduleRows(in *input) (rows []ScheduleRow, err error) {
 		if t.saysTotal() && sumsUp(rows, t.instant(end)) {
 			continue
 		}
-		if len(rows) == sim.MaxInstances {
-			t.fail(&column{}, "the schedule has more rows than a run can hold")
+		if len(rows) == limits.Instances.Int() {
+			t.fail(&column{}, limits.Instances.Refusal("the schedule has more than %s rows"))
 		}
 		row := ScheduleRow{
 			Line: t.line, Job: t.text(job), Task: t.text(task), Node: t.text(node),

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -77,7 +77,10 @@ func (r *slsReader) readObject() error {
 	case len(o.tasks) == 0 && !o.nodes.Known:
 		return &Error{Line: line, Column: "job.tasks", Reason: "the job has no tasks; add one, or remove the job"}
 	case o.nodes.Known:
-		nodes, err := o.nodes.count(sim.MaxNodes, line, "num.nodes")
+		if o.nodes.Value > float64(limits.Nodes.Value()) {
+			return tooManyNodes(line)
+		}
+		nodes, err := o.nodes.count(math.MaxInt32, line, "num.nodes")
 		if err != nil {
 			return err
 		}
@@ -118,10 +121,10 @@ func (r *slsReader) addJobs(o *slsObject, line int) error {
 	if len(o.tasks) == 0 {
 		return nil
 	}
-	if o.count.Value = max(o.count.Value, 1); o.count.Value*float64(len(o.tasks)) > MaxTasks {
-		return &Error{Line: line, Column: "job.count", Reason: "the copies would have more than " + quantity.Count(MaxTasks) + " tasks"}
+	if o.count.Value = max(o.count.Value, 1); o.count.Value*float64(len(o.tasks)) > float64(limits.Tasks.Value()) {
+		return &Error{Line: line, Column: "job.count", Reason: limits.Tasks.Refusal("the copies would have more than %s tasks")}
 	}
-	copies, err := o.count.count(MaxTasks, line, "job.count")
+	copies, err := o.count.count(math.MaxInt32, line, "job.count")
 	if !o.start.Known {
 		r.report.assume(noJobStart, line)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/quantity"
 )
 
@@ -91,14 +92,26 @@ func (l *layer) Read(p []byte) (int, error) {
 		return 0, s.err
 	}
 	n, err := l.Reader.Read(p)
-	if s.unpacked += int64(n); s.unpacked > MaxUnpackedBytes {
-		s.broken = &Error{Reason: "the file unpacks to more than " + quantity.Memory(MaxUnpackedBytes>>20) + "; use a part of it"}
-		return 0, s.broken
+	s.unpacked += int64(n)
+	if refusal := checkGrowth(max(s.size, s.done), s.unpacked); refusal != nil {
+		s.broken = refusal
+		return 0, refusal
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = s.damaged(l.name, err)
 	}
 	return n, err
+}
+
+// checkGrowth refuses a file that unpacks to too much.
+func checkGrowth(packed, unpacked int64) error {
+	switch {
+	case unpacked > limits.Unpacked.Value():
+		return &Error{Reason: limits.Unpacked.Refusal("the file unpacks to more than %s; use a part of it")}
+	case limits.IsBomb(uint64(packed), uint64(unpacked)):
+		return &Error{Reason: limits.Ratio.Refusal("the file unpacks to more than %s times its size; if it is a trace, unpack it first")}
+	}
+	return nil
 }
 
 // spool copies content to a temporary file, for formats that are read out of

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/quantity"
 )
 
@@ -55,7 +56,7 @@ type rowGuard struct {
 var errRowTooLong = errors.New("row too long")
 
 func (g *rowGuard) Read(p []byte) (int, error) {
-	if g.sinceRow > MaxLineBytes {
+	if g.sinceRow > limits.Line.Int() {
 		return 0, errRowTooLong
 	}
 	n, err := g.Reader.Read(p)

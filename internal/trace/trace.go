@@ -14,20 +14,8 @@ import (
 	"strings"
 
 	"makespanner/internal/cluster"
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
-)
-
-// Limits on a file.
-const (
-	// MaxLineBytes is the length of the longest line, or row of a table.
-	MaxLineBytes = 16 << 20
-	// MaxUnpackedBytes is the most that a compressed file or archive may hold.
-	MaxUnpackedBytes = 32 << 30
-	// MaxMembers is the most files in an archive.
-	MaxMembers = 100_000
-	// MaxTasks is the most tasks in a trace. A task's count is not limited by it.
-	MaxTasks = 50_000_000
 )
 
 // A Trace is a workload, and what was learnt in reading it.
@@ -136,8 +124,8 @@ func nothingUsable(report *Report) error {
 // addTask adds the task that a line describes, unless the trace is full.
 func addTask(b *sim.Builder, task *sim.TaskSpec, line int) (sim.TaskID, error) {
 	id, err := b.AddTask(*task)
-	if err == nil && id >= MaxTasks {
-		err = errors.New("the trace has more than " + quantity.Count(MaxTasks) + " tasks; split it, or give like tasks one row and a count")
+	if err == nil && int(id) >= limits.Tasks.Int() {
+		err = errors.New(limits.Tasks.Refusal("the trace has more than %s tasks; split it, or give like tasks one row and a count"))
 	}
 	if err != nil {
 		return 0, &Error{Line: line, Reason: err.Error()}

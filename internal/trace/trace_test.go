@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"makespanner/internal/limits"
 	_ "makespanner/internal/sharedtest/seeded"
 )
 
@@ -62,8 +63,8 @@ func TestBadFilesNameThePlaceAndCause(t *testing.T) {
 		{"zero count", "duration,cpu,count\n1,1,0\n", `column count: "0" is not a possible count`},
 		{"two gang sizes", "duration,cpu,count,gang\n1,1,2,4\n", "column gang: the gang has 4 slots, but count is 2"},
 		{"bytes without parents", "duration,cpu,parents,parent_bytes\n1,1,,5\n", "column parent_bytes: there are 1 sizes for 0 parents"},
-		{"long row", "duration,cpu\n1," + strings.Repeat("1", MaxLineBytes+1<<20), "line 2: the line is longer than 16 MiB"},
-		{"long SWF line", job + strings.Repeat("1", MaxLineBytes+1), "line 2: the line is longer than 16 MiB"},
+		{"long row", "duration,cpu\n1," + strings.Repeat("1", limits.Line.Int()+1<<20), "line 2: the line is longer than 16 MiB"},
+		{"long SWF line", job + strings.Repeat("1", limits.Line.Int()+1), "line 2: the line is longer than 16 MiB"},
 		{"cut SWF line", job + "2 0 0 5", "line 2: the line has 4 fields"},
 		{"text in SWF", job + "2 0 0 x 2 -1 -1 2 9 -1" + swfTail, `line 2, column 4 (run time): "x" is not a number`},
 		{"text in the first SWF job", "x" + job + job, "line 1, column 1 (job number)"},

@@ -16,11 +16,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"makespanner/internal/quantity"
+	"makespanner/internal/limits"
 )
-
-// mostLayers bounds the nesting of compression and archives.
-const mostLayers = 6
 
 // A packed file is yet to be unpacked.
 type packed struct {
@@ -47,8 +44,8 @@ func (u *unpacker) next() (*input, error) {
 	for len(u.pending) > 0 {
 		file := u.pending[len(u.pending)-1]
 		u.pending = u.pending[:len(u.pending)-1]
-		if file.layers > mostLayers {
-			return nil, &Error{Reason: "the file is packed in too many layers; unpack it first"}
+		if file.layers > limits.Layers.Int() {
+			return nil, &Error{Reason: limits.Layers.Refusal("the file is packed in too many layers, more than %s; unpack it first")}
 		}
 		opened, err := file.open()
 		if err != nil {
@@ -135,7 +132,7 @@ func (u *unpacker) listTar(content io.Reader) ([]packed, error) {
 		return nil, err
 	}
 	var members []packed
-	for archive := tar.NewReader(file); len(members) <= MaxMembers; {
+	for archive := tar.NewReader(file); len(members) <= limits.Files.Int(); {
 		entry, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -153,8 +150,8 @@ func (u *unpacker) listTar(content io.Reader) ([]packed, error) {
 
 // arrange sorts members by name, without those that file managers hide.
 func (u *unpacker) arrange(members []packed) ([]packed, error) {
-	if u.members += len(members); u.members > MaxMembers {
-		return nil, &Error{Reason: "the archive holds more than " + quantity.Count(MaxMembers) + " files; use a part of it"}
+	if u.members += len(members); u.members > limits.Files.Int() {
+		return nil, &Error{Reason: limits.Files.Refusal("the archive holds more than %s files; use a part of it")}
 	}
 	members = slices.DeleteFunc(members, func(m packed) bool { return isHidden(m.member) })
 	keys := make(map[string]string, len(members))

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 )
 
@@ -93,7 +94,7 @@ func TestBadPackingIsRefused(t *testing.T) {
 	flipped := []byte(inGzip(long))
 	flipped[len(flipped)-6] ^= 1
 	nested := partA
-	for range mostLayers + 1 {
+	for range limits.Layers.Int() + 1 {
 		nested = inGzip(nested)
 	}
 	for want, content := range map[string]string{

@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"makespanner/internal/limits"
 )
 
 // mostValues bounds a file, whatever its aliases expand to.
-const mostValues = 10_000_000
+const mostValues = 3_000_000
 
 // An Error is a fault of a file.
 type Error struct {
@@ -33,6 +35,8 @@ func Document(text []byte) (*yaml.Node, error) {
 	}
 	syntax, isSyntax := errors.AsType[*yaml.LoadError](err)
 	switch {
+	case isSyntax && strings.Contains(syntax.Message, "exceeded max depth"): // the library's own, above any of ours
+		return nil, nestedTooDeep(max(syntax.Mark.Line, 1))
 	case isSyntax:
 		return nil, &Error{max(syntax.Mark.Line, 1), "this is not valid YAML: " + syntax.Message}
 	case err == nil:
@@ -42,7 +46,27 @@ func Document(text []byte) (*yaml.Node, error) {
 	case len(first.Content) == 0:
 		return nil, nil
 	}
+	if deep := beyond(first.Content[0], limits.Nesting.Int()); deep != nil {
+		return nil, nestedTooDeep(deep.Line)
+	}
 	return first.Content[0], nil
+}
+
+// beyond returns the first list or mapping that lies within as many others, or nil.
+func beyond(node *yaml.Node, levels int) *yaml.Node {
+	for _, child := range node.Content {
+		if levels == 0 {
+			return node
+		}
+		if deep := beyond(child, levels-1); deep != nil {
+			return deep
+		}
+	}
+	return nil
+}
+
+func nestedTooDeep(line int) error {
+	return &Error{line, limits.Nesting.Refusal("values are nested more than %s deep")}
 }
 
 // A Walker goes through a document, and keeps its first fault in Err.

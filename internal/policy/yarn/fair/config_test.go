@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"makespanner/internal/limits"
 	"makespanner/internal/policy/yarn"
 	"makespanner/internal/sim"
 )
@@ -12,14 +13,14 @@ import (
 func TestRefusals(t *testing.T) {
 	rules := func(text string) string { return allocations(element("queuePlacementPolicy", text)) }
 	for xml, want := range map[string]string{
-		"queues":                           "not XML",
-		"<configuration/>":                 "line 1: <configuration>",
-		"<allocations>\n<queue name='a'>":  "line 2: <queue>: it is never closed",
-		allocations("<queue>"):             "closed by </allocations>",
-		allocations("<queue/>"):            "needs a name",
-		allocations(queueWith("a.b")):      "has a period",
-		strings.Repeat("<a>", mostDepth+1): "nested more than",
-		strings.Repeat(" ", mostBytes+1):   "larger than 4 MB",
+		"queues":                                      "not XML",
+		"<configuration/>":                            "line 1: <configuration>",
+		"<allocations>\n<queue name='a'>":             "line 2: <queue>: it is never closed",
+		allocations("<queue>"):                        "closed by </allocations>",
+		allocations("<queue/>"):                       "needs a name",
+		allocations(queueWith("a.b")):                 "has a period",
+		strings.Repeat("<a>", limits.Nesting.Int()+1): "nested more than",
+		strings.Repeat(" ", mostBytes+1):              "larger than 4 MB",
 
 		allocations("\n\n", queueWith("a", "weight", "heavy")):              `line 3: <weight>: "heavy"`,
 		allocations(queueWith("a", "maxRunningApps", "1.5")):                "<maxRunningApps>",

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"makespanner/internal/limits"
 )
 
 // Limits on an allocation file, far above what real ones need.
 const (
 	mostBytes   = 4 << 20
-	mostDepth   = 64
 	mostQueues  = 10_000
 	longestPath = 300
 )
@@ -61,8 +62,8 @@ func ReadDocument(text string) (*Document, error) {
 
 // read takes everything up to the element's end tag.
 func (e *Element) read(decoder *xml.Decoder, depth int) error {
-	if depth > mostDepth {
-		return e.errorf("elements are nested more than %d deep", mostDepth)
+	if depth > limits.Nesting.Int() {
+		return e.errorf("%s", limits.Nesting.Refusal("elements are nested more than %s deep"))
 	}
 	var text strings.Builder
 	for {

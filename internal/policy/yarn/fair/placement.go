@@ -89,6 +89,7 @@ func rooted(name string) string {
 
 // create adds a queue that the file lacks, and any parents that it needs.
 func (s *scheduler) create(path string, isParent bool) (_ *queue, err error) {
+	const mostDepth = 64
 	if strings.Count(path, ".") > mostDepth || strings.Contains(path+".", "..") {
 		return nil, fmt.Errorf("%q is not a queue's name", path)
 	}
