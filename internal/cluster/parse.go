@@ -33,6 +33,7 @@ var intended = []struct{ start, key string }{
 func Parse(groups []string) (sim.Cluster, error) {
 	var c sim.Cluster
 	for _, text := range groups {
+		text = strings.ToValidUTF8(text, "\uFFFD")
 		group, err := parseGroup(text, &c)
 		if err != nil {
 			return sim.Cluster{}, fmt.Errorf("cluster %q: %w", text, err)

@@ -1,6 +1,7 @@
 package quantity
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strconv"
@@ -53,8 +54,8 @@ func IsDate(text string) bool {
 
 // A DateParser reads the dates of one column, which tend to share a layout.
 type DateParser struct {
-	Notation *Notation
-	layout   string // the last that worked
+	Notation *Notation // the file's, if there is one
+	layout   string    // the last that worked
 }
 
 // Parse returns a date as Unix time. One without a zone is taken as UTC.
@@ -62,7 +63,7 @@ func (p *DateParser) Parse(text string) (sim.Time, error) {
 	if at, err := time.Parse(p.layout, text); err == nil && text != "" {
 		return sim.Time(at.UnixMicro()), nil
 	}
-	text, err := p.Notation.yearFirst(text)
+	text, err := cmp.Or(p.Notation, &Notation{}).yearFirst(text)
 	if err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"encoding/gob"
 	"encoding/json"
 	"errors"
@@ -62,8 +63,10 @@ func Pack(to io.Writer, p *Problem, result *Result) error {
 	return nil
 }
 
-// Unpack decodes what Pack encoded. It trusts the bytes, so check them first.
-func Unpack(from io.Reader) (*Problem, *Result, error) {
+var errPacking = errors.New("the packed run is damaged")
+
+// Unpack decodes what Pack encoded. It does not see that an id or a time was changed, so check the bytes first.
+func Unpack(from *bytes.Reader) (*Problem, *Result, error) {
 	p := &Problem{Workload: &Workload{}}
 	k := packed{problem: p, result: &Result{}}
 	decoder := gob.NewDecoder(from)
@@ -79,17 +82,25 @@ func Unpack(from io.Reader) (*Problem, *Result, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err == nil {
-			err = asLong(parts[list.Part]).read(decoder, list.Length)
-		}
 		if err != nil {
 			return nil, nil, err
 		}
+		if list.Part < 0 || list.Part >= len(parts) || asLong(parts[list.Part]) == nil {
+			return nil, nil, errPacking
+		}
+		if err := asLong(parts[list.Part]).read(decoder, list.Length, from.Len()); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := p.Cluster.Validate(); err != nil {
+		return nil, nil, err
 	}
 	if k.churn.Known {
 		p.Churn = &k.churn.Value
 	}
-	p.listNodes()
+	if p.listNodes(); len(k.capacities) != len(p.Classes) {
+		return nil, nil, errPacking
+	}
 	for i := range p.Classes {
 		p.Classes[i].Capacity = k.capacities[i]
 	}

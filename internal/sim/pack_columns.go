@@ -14,7 +14,7 @@ const packedRows = 1 << 13
 type longList interface {
 	length() int
 	write(*gob.Encoder) error
-	read(from *gob.Decoder, length int) error
+	read(from *gob.Decoder, length, bytesLeft int) error
 }
 
 type listOf[T any] struct {
@@ -90,14 +90,19 @@ func (l listOf[T]) write(to *gob.Encoder) error {
 	return nil
 }
 
-func (l listOf[T]) read(from *gob.Decoder, length int) error {
+func (l listOf[T]) read(from *gob.Decoder, length, bytesLeft int) error {
+	if length < 0 || length > bytesLeft {
+		return errPacking
+	}
 	c := &columns{reading: true}
 	*l.items = make([]T, length)
 	for piece := range slices.Chunk(*l.items, packedRows) {
 		if err := from.Decode(&c.bytes); err != nil {
 			return err
 		}
-		l.pass(c, piece)
+		if l.pass(c, piece); c.damaged {
+			return errPacking
+		}
 	}
 	return nil
 }
@@ -112,6 +117,7 @@ func (l listOf[T]) pass(c *columns, piece []T) {
 // columns holds a piece of a list, by field.
 type columns struct {
 	reading bool
+	damaged bool
 	next    int
 	last    [mostFields]int64
 	bytes   [mostFields][]byte
@@ -124,6 +130,9 @@ func number[N ~uint8 | ~int32 | ~uint32 | ~int64](c *columns, n *N) {
 	last, bytes := &c.last[c.next], &c.bytes[c.next]
 	if c.next++; c.reading {
 		difference, size := binary.Varint(*bytes)
+		if size <= 0 {
+			c.damaged, size = true, 0
+		}
 		*bytes, *n = (*bytes)[size:], N(*last+difference)
 	} else {
 		*bytes = binary.AppendVarint(*bytes, int64(*n)-*last)

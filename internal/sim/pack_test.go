@@ -31,7 +31,8 @@ func TestLongListsSurvivePacking(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	lengths := []int{1, packedRows, packedRows + 1, 2 * packedRows, 2*packedRows + 7}
 	for turn := range 2 {
-		before := packed{problem: &Problem{Workload: &Workload{}}, result: &Result{}}
+		before := packed{problem: &Problem{Workload: &Workload{}, Cluster: Cluster{Groups: []NodeGroup{{Nodes: 1}}}}, result: &Result{}}
+		before.problem.listNodes()
 		for i, part := range before.parts() {
 			if list := reflect.ValueOf(part).Elem(); asLong(part) != nil {
 				length := lengths[(i+2*turn)%len(lengths)]
@@ -46,7 +47,7 @@ func TestLongListsSurvivePacking(t *testing.T) {
 		if _, _, err := Unpack(bytes.NewReader(file.Bytes()[:file.Len()-1])); err == nil {
 			t.Error("a file that was cut short was read")
 		}
-		problem, result, err := Unpack(&file)
+		problem, result, err := Unpack(bytes.NewReader(file.Bytes()))
 		if err != nil {
 			t.Fatal(err)
 		}

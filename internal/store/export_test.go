@@ -6,7 +6,7 @@ import "testing"
 func WriteAside() { shortcutSizes.aside = 1 }
 
 // TakeShortcuts gives the smallest runs every shortcut, each in many parts, until the test ends.
-func TakeShortcuts(t *testing.T) {
+func TakeShortcuts(t testing.TB) {
 	usual := shortcutSizes
 	t.Cleanup(func() { shortcutSizes = usual })
 	s := &shortcutSizes

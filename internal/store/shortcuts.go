@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"hash/crc32"
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/explain"
@@ -79,12 +81,13 @@ func (s *shortcutWriter) add(part []byte) int64 {
 	return s.count
 }
 
+// encode adds a checksum, since readers trust the sizes and places in what they decode.
 func (s *shortcutWriter) encode(value any) int64 {
 	var part bytes.Buffer
 	if s.err == nil {
 		s.err = gob.NewEncoder(&part).Encode(value)
 	}
-	return s.add(part.Bytes())
+	return s.add(binary.BigEndian.AppendUint32(part.Bytes(), crc32.ChecksumIEEE(part.Bytes())))
 }
 
 // readHead returns nil if the file has no such shortcut.
@@ -109,7 +112,16 @@ func readHead[T any](ctx context.Context, r *Result, which int) (*T, error) {
 }
 
 func (r *Result) decodePart(ctx context.Context, id int64, into any) error {
-	return r.readPart(ctx, id, func(part []byte) error { return gob.NewDecoder(bytes.NewReader(part)).Decode(into) })
+	return r.readPart(ctx, id, func(part []byte) error {
+		rest := bytes.NewBuffer(part)
+		if err := gob.NewDecoder(rest).Decode(into); err != nil || rest.Len() == 0 { // older files have no checksum
+			return err
+		}
+		if rest.Len() != crc32.Size || binary.BigEndian.Uint32(rest.Bytes()) != crc32.ChecksumIEEE(part[:len(part)-crc32.Size]) {
+			return errDamagedPart
+		}
+		return nil
+	})
 }
 
 // readPart lends the bytes to use.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"makespanner/internal/cluster"
 	"makespanner/internal/quantity"
 	"makespanner/internal/sim"
@@ -96,6 +98,9 @@ func readOnlyCluster(files *unpacker) (file *ClusterFile, err error) {
 func (f *ClusterFormat) readFile(in *input) (file *ClusterFile, err error) {
 	file = &ClusterFile{Format: f.Name, Report: Report{member: in.member}}
 	in.report = &file.Report
+	// A cluster is kept as JSON and edited as YAML, which hold only UTF-8.
+	in.head, _ = unicode.UTF8.NewDecoder().String(in.head)
+	in.content = unicode.UTF8.NewDecoder().Reader(in.content)
 	if file.Cluster, err = f.read(in); err != nil {
 		return nil, in.locate(err)
 	}

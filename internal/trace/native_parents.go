@@ -34,7 +34,10 @@ func (r *nativeReader) link() error {
 	nextParents, nextBytes := r.links.parents.cursor(), r.links.bytes.cursor()
 	for _, child := range r.links.children {
 		r.line = int(r.taskLines[child])
-		parents = r.findParents(parents, r.tasks.scopes[child], nextParents())
+		parents = parents[:0]
+		if names := nextParents(); names != "" { // sizes may come without a column of parents
+			parents = r.findParents(parents, r.tasks.scopes[child], names)
+		}
 		sizes := strings.Fields(nextBytes())
 		if len(sizes) > 0 && len(sizes) != len(parents) {
 			r.fail(r.parentBytes, fmt.Sprintf("there are %d sizes for %d parents; give one for each, in the same order", len(sizes), len(parents)))

@@ -44,7 +44,7 @@ type phillyReader struct {
 }
 
 func readPhilly(in *input) (*Trace, error) {
-	r := &phillyReader{builder: sim.NewBuilder(), report: in.report, dates: quantity.DateParser{Notation: &quantity.Notation{}}}
+	r := &phillyReader{builder: sim.NewBuilder(), report: in.report}
 	s := openJSON(in)
 	if err := s.records(decoding(s, r.readJob)); err != nil {
 		return nil, err

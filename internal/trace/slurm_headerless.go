@@ -182,7 +182,7 @@ func (s slurmSample) earliest(dates []int) []int {
 func sampleInstant(cell string) sim.Maybe[sim.Time] {
 	at, err := sim.ParseTime(cell)
 	if quantity.IsDate(cell) {
-		dates := quantity.DateParser{Notation: &quantity.Notation{}}
+		var dates quantity.DateParser
 		at, err = dates.Parse(cell)
 	}
 	return sim.Maybe[sim.Time]{Value: at, Known: err == nil}

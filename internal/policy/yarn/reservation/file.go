@@ -29,7 +29,7 @@ func Parse(text string) ([]Request, error) {
 	if root == nil {
 		return nil, err
 	}
-	r := reader{lines: map[string]int{}, dates: quantity.DateParser{Notation: &quantity.Notation{}}}
+	r := reader{lines: map[string]int{}}
 	var requests []Request
 	for _, node := range r.record(root, "the file", "reservations").list("reservations") {
 		requests = append(requests, r.request(node))
