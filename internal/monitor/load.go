@@ -39,7 +39,8 @@ func (x *Index) Loads(nodes []sim.NodeID, at, step sim.Time, count int) []Load {
 	loads := make([]Load, len(nodes))
 	for i, node := range nodes {
 		load := samplers[node].load()
-		load.Name, load.Cores = p.NodeName(node), p.Classes[p.Nodes[node].Class].Capacity[sim.CPU].Units()
+		// A class's cores are unlimited under a scheduler that grants by memory alone.
+		load.Name, load.Cores = p.NodeName(node), p.Cluster.Groups[p.Nodes[node].Group].Has("cpu").Units()
 		if state, _ := x.State(node, at); state != sim.NodeRunning {
 			load.State = state.String()
 		}
