@@ -115,6 +115,16 @@ func TestCloseValuesGetDistinctCaptions(t *testing.T) {
 	}
 }
 
+func TestCaptionsShareTheUnitOfTheirAxis(t *testing.T) {
+	values := []float64{324, 45 * minute, 6 * hour}
+	caption := captioner(linearAxis("Mean wait", seconds, values[2]), values)
+	for i, want := range []string{"0.09 h", "0.75 h", "6 h"} {
+		if got := caption(values[i]); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestQuartiles(t *testing.T) {
 	box := Box{Samples: []Sample{{"", 1}, {"", 2}, {"", 4}, {"", 8}}}
 	for q, want := range map[float64]float64{0: 1, 0.25: 1.75, 0.5: 3, 0.75: 5, 1: 8} {

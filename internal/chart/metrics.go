@@ -80,21 +80,17 @@ func lookupMetric(key string) (analysis.Metric, error) {
 	return analysis.Metric{}, refuse("there is no metric %q; choose from %s", key, strings.Join(keys, ", "))
 }
 
-// captioner writes values as tables do, unless different ones would then read
-// alike: those get more digits, in the unit of the axis.
+// captioner writes values in the unit of the axis, to three figures, or to more
+// if different ones would read alike.
 func captioner(x Axis, values []float64) func(float64) string {
 	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	caption := x.Unit.format
-	if x.Unit == seconds && len(values) > 0 {
-		caption = func(v float64) string { return quantity.DurationBeside(v, values[len(values)-1]) }
-	}
+	unit := Unit(x.shown.name)
+	caption := func(v float64) string { return unit.after(quantity.Number(v / x.shown.size)) }
 	for decimals := 1; decimals <= 4; decimals++ {
 		if len(slices.CompactFunc(slices.Clone(values), func(a, b float64) bool { return caption(a) == caption(b) })) == len(values) {
 			break
 		}
-		caption = func(v float64) string {
-			return Unit(x.shown.name).after(strconv.FormatFloat(v/x.shown.size, 'f', decimals, 64))
-		}
+		caption = func(v float64) string { return unit.after(strconv.FormatFloat(v/x.shown.size, 'f', decimals, 64)) }
 	}
 	return caption
 }

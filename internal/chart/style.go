@@ -89,7 +89,11 @@ func parseColor(hex string) color.NRGBA {
 func labels(runs []Subject) []string {
 	names, values := make([][]string, len(runs)), map[string]map[string]bool{}
 	texts, configs := make([]map[string]string, len(runs)), configLabels(runs)
+	formulas := map[string]bool{}
 	for i, run := range runs {
+		if run.Spec.Policy == policy.Expr {
+			formulas[run.Spec.Options[policy.ExprScore]] = true
+		}
 		names[i], texts[i] = settings(run, configs[i])
 		for name, text := range texts[i] {
 			if values[name] == nil {
@@ -102,7 +106,11 @@ func labels(runs []Subject) []string {
 	for i, run := range runs {
 		parts := []string{run.Spec.Title()}
 		if run.Spec.Policy == policy.Expr {
-			parts = append(parts, formula.Label(run.Formula, run.Spec.Options[policy.ExprScore]))
+			// Scraps of a long formula are worth showing only where it could be taken for another.
+			label, whole := formula.Label(run.Formula, run.Spec.Options[policy.ExprScore])
+			if whole || len(runs) == 1 || len(formulas) > 1 {
+				parts = append(parts, label)
+			}
 		}
 		for _, name := range names[i] {
 			if text := texts[i][name]; len(values[name]) > 1 && text != "" {
@@ -131,7 +139,7 @@ func settings(run Subject, config string) (names []string, texts map[string]stri
 		switch {
 		case option == policy.Config:
 			add(s.Policy+"/"+option, config)
-		case s.Options[option] == "":
+		case run.Spec.Options[option] == "": // empty, or a bound that is not set
 			add(s.Policy+"/"+option, "")
 		case s.Options[option] != s.Title() && (s.Policy != policy.Expr || option != policy.ExprScore):
 			add(s.Policy+"/"+option, option+" "+s.ShowOption(option, ""))

@@ -82,3 +82,21 @@ func TestPoliciesThatAreComparedShareNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestFormulasAreLabelledByWhatTellsThemApart(t *testing.T) {
+	const long = "task.cpu_share * free.cpu_share - task.estimate / 1000"
+	scored := func(score string) Subject {
+		return Subject{Spec: spec.Spec{Policy: "expr", Options: map[string]string{"score": score}}}
+	}
+	bounded := scored("task.cpu")
+	bounded.Spec.Options["window"] = "100"
+	for want, runs := range map[string][]Subject{
+		"Formula|Tetris": {scored(long), {Spec: spec.Spec{Policy: "tetris"}}},
+		"Formula · task.cpu_share * free.…k.estimate / 1000|Formula · 1": {scored(long), scored("1")},
+		"Formula · task.cpu|Formula · task.cpu · window 100":             {scored("task.cpu"), bounded},
+	} {
+		if got := labels(runs); got[0]+"|"+got[1] != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

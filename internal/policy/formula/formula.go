@@ -127,14 +127,15 @@ func Standard(text string) (string, error) {
 	return text, err
 }
 
-// Label names a formula in a legend: by its saved name, or else its beginning and end.
-func Label(name, text string) string {
+// Label names a formula in a legend: by its saved name, or else its text. Of a long
+// text only the beginning and the end are kept, and then it is not whole.
+func Label(name, text string) (label string, whole bool) {
 	const head, tail = 22, 17
 	short := []rune(strings.Join(strings.Fields(text), " "))
-	if len(short) > head+1+tail {
-		short = []rune(string(short[:head]) + "…" + string(short[len(short)-tail:]))
+	if name != "" || len(short) <= head+1+tail {
+		return cmp.Or(name, string(short)), true
 	}
-	return cmp.Or(name, string(short))
+	return string(short[:head]) + "…" + string(short[len(short)-tail:]), false
 }
 
 // An Example is a formula to start from.
