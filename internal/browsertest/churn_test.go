@@ -11,6 +11,7 @@ func TestFailuresAreTypedUploadedAndCloned(t *testing.T) {
 	b.Click("#run-policies")
 	b.Type("[name=nodes]", "2")
 	b.Type("[name=cpu]", "2")
+	b.Click("#groups summary")
 	b.Type("[name=idle-watts]", "100")
 	b.Type("[name=peak-watts]", "360")
 	b.Click("#churn summary")

@@ -9,6 +9,7 @@ func TestTransformsAndTheRecordedSchedule(t *testing.T) {
 	b.Type("[name=nodes]", "1")
 	b.Type("[name=cpu]", "2")
 	b.Type("[name=first]", "3")
+	b.Click("#reshaping summary")
 	b.Type("[name=load]", "2")
 	// 60 core-seconds arrive in 20 s.
 	b.WaitUntil(`document.querySelector("#cluster-note").innerText.includes("150%")`)

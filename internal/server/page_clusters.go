@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"makespanner/internal/cluster"
+	"makespanner/internal/quantity"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
 	"makespanner/internal/store"
@@ -83,6 +84,19 @@ func (clusterPage) Node(kind sim.NodeGroup) string {
 
 // Total returns the cluster's cores, MiB or GPUs.
 func (p clusterPage) Total(resource string) float64 { return p.Facts.Totals[resource].Units() }
+
+// Power gives the watts of the whole cluster, idle and at its peak, or "" if it has none.
+func (p clusterPage) Power() string {
+	var idle, peak float64
+	for _, group := range p.Cluster.Cluster.Groups {
+		idle += float64(group.Nodes) * group.IdleWatts.Units()
+		peak += float64(group.Nodes) * group.PeakWatts.Units()
+	}
+	if peak == 0 {
+		return ""
+	}
+	return quantity.Number(idle/1000) + "–" + quantity.Number(peak/1000) + " kW"
+}
 
 // LimitsMemory says whether every node's memory is limited.
 func (p clusterPage) LimitsMemory() bool { return p.Cluster.Cluster.Total("memory") != sim.Unlimited }

@@ -48,6 +48,9 @@ func (p comparePage) Incomplete() *shownRun {
 	return nil
 }
 
+// Overfilled says whether a log among the runs used more than the cluster has.
+func (p comparePage) Overfilled() bool { return slices.ContainsFunc(p.Done, shownRun.Overfills) }
+
 // Overcommits says whether any run's CPU utilization is above 100%.
 func (p comparePage) Overcommits() bool {
 	return slices.ContainsFunc(p.Done, func(r shownRun) bool { return r.Summary.Overcommits() })

@@ -37,7 +37,7 @@ var groupFields = [...]groupField{
 	{"label", "Labels", "a100, ssd"},
 	{"rack", "Rack", ""},
 	{"speed", "Speed", "1"},
-	{"bandwidth", "Bandwidth", "one for all groups"},
+	{"bandwidth", "Bandwidth, of all groups", "25Gbit/s"},
 	{"idle-watts", "Idle watts", ""},
 	{"peak-watts", "Peak watts", ""},
 	{"overhead-cpu", "Overhead, cores", "0"},
@@ -45,7 +45,11 @@ var groupFields = [...]groupField{
 	{"other", "Other resources", "res:licence=2"},
 }
 
-const otherField = len(groupFields) - 1
+// The fields from firstRareField on are tucked away while they are empty.
+const (
+	firstRareField = 4
+	otherField     = len(groupFields) - 1
+)
 
 func readGroupEditor(values url.Values) groupEditor {
 	e := groupEditor{Problems: map[string]string{}}
@@ -60,15 +64,37 @@ func readGroupEditor(values url.Values) groupEditor {
 	return e
 }
 
-// GroupFields lists the fields of a node group.
-func (*groupEditor) GroupFields() []groupField { return groupFields[:] }
+// A groupRow is a node group's fields as a page shows them.
+type groupRow struct {
+	Usual, Rare []groupInput
+	HasRare     bool
+}
+
+type groupInput struct {
+	groupField
+	Value, Problem string
+	ReadOnly       bool
+}
 
 // Rows returns the groups, or an empty one to type in.
-func (e *groupEditor) Rows() []groupForm {
-	if len(e.Groups) == 0 {
-		return []groupForm{{}}
+func (e *groupEditor) Rows() []groupRow {
+	groups := e.Groups
+	if len(groups) == 0 {
+		groups = []groupForm{{}}
 	}
-	return e.Groups
+	rows := make([]groupRow, len(groups))
+	for number, group := range groups {
+		row := &rows[number]
+		for i, field := range groupFields {
+			input := groupInput{field, group[i], e.Problems[fmt.Sprint(field.Key, number)], e.Fixed && field.Key == "nodes"}
+			if i < firstRareField {
+				row.Usual = append(row.Usual, input)
+			} else if !e.Fixed || field.Key != "rack" {
+				row.Rare, row.HasRare = append(row.Rare, input), row.HasRare || input.Value != ""
+			}
+		}
+	}
+	return rows
 }
 
 // setGroups fills in the rows, which cannot hold the names of nodes.

@@ -76,6 +76,9 @@ func (s *Server) recentComparisons(ctx context.Context) ([]recentComparison, err
 	for _, run := range runs {
 		problem := run.Spec
 		problem.Policy, problem.Options, problem.Seed, problem.Schedule = "", nil, 0, ""
+		if run.Spec.IsRecorded() { // a log is never cut, but belongs with the runs that are
+			problem.Overrun = spec.OverrunCut
+		}
 		key := problem.Hash()
 		if groups[key] == nil {
 			order = append(order, key)

@@ -164,6 +164,21 @@ func (f *runForm) optionsOf(name string) map[string]string {
 	return options
 }
 
+// A typedOption is a policy's option with its field in the form.
+type typedOption struct {
+	policy.Option
+	Field, Value, Problem string
+}
+
+// TypedOptions returns the fields of a policy.
+func (f *runForm) TypedOptions(kind *policy.Kind) (typed []typedOption) {
+	for _, option := range kind.Options {
+		field := kind.Name + "." + option.Name
+		typed = append(typed, typedOption{option, field, f.Options[field], f.Problems[field]})
+	}
+	return typed
+}
+
 // Ticked says whether the policy is chosen.
 func (f *runForm) Ticked(name string) bool { return slices.Contains(f.Policies, name) }
 

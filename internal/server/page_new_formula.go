@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"makespanner/internal/policy"
@@ -14,6 +15,7 @@ const scoreField = policy.Expr + "." + policy.ExprScore
 // A formulaEditor is what the editor in New run shows. Its script fetches the saved formulas.
 type formulaEditor struct {
 	Score, Problem string
+	Options        []typedOption // besides the score
 	Others         []string
 	Examples       []formula.Example
 	Fields         [][]formula.Field // by group
@@ -21,11 +23,12 @@ type formulaEditor struct {
 }
 
 // FormulaEditor fills the editor from the form.
-func (f *runForm) FormulaEditor() formulaEditor {
+func (f *runForm) FormulaEditor(kind *policy.Kind) formulaEditor {
 	editor := formulaEditor{
 		Score: cmp.Or(f.Options[scoreField], formula.Examples[0].Score), Problem: f.Problems[scoreField],
 		Others: f.OtherFormulas, Examples: formula.Examples, Functions: formula.FunctionNames(),
 	}
+	editor.Options = slices.DeleteFunc(f.TypedOptions(kind), func(o typedOption) bool { return o.Field == scoreField })
 	for i, field := range formula.Fields {
 		if i == 0 || field.Group() != formula.Fields[i-1].Group() {
 			editor.Fields = append(editor.Fields, nil)
@@ -52,7 +55,8 @@ func (f *runForm) otherFormulas(s spec.Spec) (specs []spec.Spec) {
 			f.Problems["policy"] = sentence("a formula to compare is wrong " + err.Error())
 		}
 		if !slices.Contains(seen, score) {
-			s.Options = map[string]string{policy.ExprScore: score}
+			s.Options = maps.Clone(s.Options)
+			s.Options[policy.ExprScore] = score
 			seen, specs = append(seen, score), append(specs, s)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
+	"time"
 
 	"makespanner/internal/analysis"
 	"makespanner/internal/quantity"
@@ -44,6 +45,20 @@ func readTransformFields(values url.Values) transformFields {
 // UserList and QueueList are the text of those fields.
 func (f transformFields) UserList() string  { return strings.Join(f.Users, ",") }
 func (f transformFields) QueueList() string { return strings.Join(f.Queues, ",") }
+
+// Reshapes says that a transform that is tucked away is set.
+func (f transformFields) Reshapes() bool {
+	return f.AtOnce || f.Load+f.Estimates+f.Noise+f.Jitter+f.JitterSeed != ""
+}
+
+// ManyInstances counts those that the transforms keep, if they make for a long run.
+func (f transformFields) ManyInstances() int64 {
+	const many = 1_000_000
+	if f.workload == nil || f.workload.Instances() < many {
+		return 0
+	}
+	return f.workload.Instances()
+}
 
 // applyTransforms works out what the typed transforms keep, and notes what is wrong.
 func (f *runForm) applyTransforms(w *sim.Workload) {
@@ -93,7 +108,16 @@ func describeJobs(w *sim.Workload) string {
 	}
 	jobs := counted(int64(len(w.Jobs)), "job")
 	if first == last {
-		return jobs + ", submitted at " + first.String() + " s"
+		return jobs + ", submitted at " + describeInstant(first)
 	}
-	return jobs + ", submitted from " + first.String() + " s to " + last.String() + " s (" + quantity.Duration((last - first).Seconds()) + ")"
+	return jobs + ", submitted from " + describeInstant(first) + " to " + describeInstant(last) + " (" + quantity.Duration((last - first).Seconds()) + ")"
+}
+
+// describeInstant writes a time as the fields From and Until take it. No trace
+// lasts twenty years, so a clock that is past them keeps Unix time.
+func describeInstant(t sim.Time) string {
+	if t < 20*365*sim.Day {
+		return t.String() + " s"
+	}
+	return time.Unix(int64(t.Seconds()), 0).UTC().Format("2006-01-02 15:04:05 MST")
 }

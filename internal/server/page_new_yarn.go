@@ -40,11 +40,6 @@ type yarnEditor struct {
 	Problem  string
 }
 
-type typedOption struct {
-	policy.Option
-	Field, Value, Problem string
-}
-
 // chooseFiles finds the files that the form names.
 func (s *Server) chooseFiles(c echo.Context, f *runForm) error {
 	saved, err := s.store.Configurations(c.Request().Context())

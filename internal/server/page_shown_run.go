@@ -39,6 +39,17 @@ func (r shownRun) Worker() string {
 	return r.Progress.Worker
 }
 
+// Activity says what a run that has started is doing.
+func (r shownRun) Activity() string {
+	switch r.Progress.Stage {
+	case runner.Reading:
+		return "reading the trace"
+	case runner.Storing:
+		return "storing"
+	}
+	return fmt.Sprintf("running %d%%", int(100*r.Progress.Share()))
+}
+
 // showTogether styles runs as a chart of them all does.
 func (s *Server) showTogether(runs ...store.Run) []shownRun {
 	subjects := make([]chart.Subject, len(runs))

@@ -86,6 +86,8 @@ func unrecognised(head string) error {
 		return &Error{Reason: "the file is empty"}
 	case strings.ContainsFunc(head, func(r rune) bool { return r < '\t' }):
 		return &Error{Reason: "the file is binary, and of no known format; " + known + ", plain or as gzip, zstd, zip or tar"}
+	case strings.Contains(head, "<configuration") || strings.Contains(head, "<allocations"):
+		return &Error{Reason: "the file configures a YARN scheduler, and holds no jobs; import it on the Queues page, or give it to --config"}
 	}
 	return &Error{Reason: fmt.Sprintf(
 		"the format of a file that begins %s is not recognised; %s. A CSV file needs a header such as job,submit,duration,cpu,memory",

@@ -35,6 +35,7 @@ class Chart extends HTMLElement {
   #title = element("h3");
   #hint = element("span", { class: "chart-hint", hidden: "" }, "Drag to zoom");
   #reset = element("button", { type: "button", class: "chart-reset", hidden: "" }, "Reset zoom");
+  #retry = element("button", { type: "button", class: "button small" }, "Try again");
   #links = element("div");
   #export = element("summary", {}, "Export");
   #menu = element("details", { class: "chart-export", hidden: "" }, this.#export, this.#links);
@@ -53,6 +54,7 @@ class Chart extends HTMLElement {
       this.#zoom(null);
       this.#export.focus();
     });
+    this.#retry.addEventListener("click", () => this.#load());
     this.#menu.addEventListener("keydown", (event) => {
       if (event.key !== "Escape") return;
       this.#menu.open = false;
@@ -132,15 +134,18 @@ class Chart extends HTMLElement {
     }
     this.ariaBusy = "true";
     let figure;
+    let failed = false;
     try {
       [figure] = await Promise.all([fetchJSON(url, signal), loadLibrary()]);
     } catch (error) {
       const empty = `The chart could not be loaded. ${error instanceof Error ? error.message : error}`;
       figure = { title: this.#title.textContent ?? "", note: "", empty, panels: [] };
+      failed = true;
     }
     if (signal.aborted) return;
     this.ariaBusy = "false";
     this.#show(figure, url, range !== null);
+    if (failed) this.#status.append(this.#retry);
   }
 
   /**

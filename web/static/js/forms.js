@@ -44,4 +44,17 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
-/** @type {HTMLElement | null} */ (document.querySelector('[aria-invalid="true"]'))?.focus();
+// A popover lets Tab wander into the page behind it, which a dialog should not.
+document.addEventListener("keydown", (event) => {
+  const dialog = event.key === "Tab" && document.querySelector(".dialog:popover-open");
+  if (!dialog) return;
+  const stops = [...dialog.querySelectorAll(":is(a[href], button, input, select, textarea, summary):not(:disabled)")].filter((stop) => stop.checkVisibility());
+  if (event.shiftKey) stops.reverse();
+  if (dialog.contains(document.activeElement) && document.activeElement !== stops.at(-1)) return;
+  event.preventDefault();
+  /** @type {HTMLElement | undefined} */ (stops[0])?.focus();
+});
+
+// A page opens at what is wrong, or else at a question that would be missed far down a form.
+const urgent = document.querySelector('[aria-invalid="true"]') ?? document.querySelector('#new-run .queue-mapping select:has([value=""]:checked)');
+/** @type {HTMLElement | null} */ (urgent)?.focus();
