@@ -96,12 +96,13 @@ func (r *Runner) AddSchedule(ctx context.Context, traceID int64, s spec.Spec, fi
 	if err != nil || added.Reused && !errors.Is(r.store.VerifyResult(ctx, added.Run), store.ErrDamaged) {
 		return added, err
 	}
-	if err := checked.Write(ctx, r.store.ResultPath(added.ID)); err != nil && added.Reused {
-		return added, err
-	} else if err != nil {
-		return added, errors.Join(err, r.store.Fail(ctx, added.ID, errNotKept.Error()))
+	if err = checked.Write(ctx, r.store.ResultPath(added.ID)); err == nil {
+		err = r.store.Complete(ctx, added.ID, checked.Summary())
 	}
-	if err := r.store.Complete(ctx, added.ID, checked.Summary()); err != nil {
+	if err != nil && !added.Reused {
+		err = errors.Join(err, r.store.Fail(ctx, added.ID, errNotKept.Error()))
+	}
+	if err != nil {
 		return added, err
 	}
 	added.Run, err = r.store.Run(ctx, added.ID)

@@ -77,22 +77,24 @@ func (r *Runner) record(ctx context.Context, a *attempt, summary analysis.Summar
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	interruption, ctx := context.Cause(ctx), context.WithoutCancel(ctx)
+	if failure == nil {
+		failure = r.store.Complete(ctx, a.run.ID, summary)
+	}
 	var err error
 	switch {
 	case failure == nil:
-		if err = r.store.Complete(ctx, a.run.ID, summary); err == nil {
-			r.done.Add(1)
-			LogEnd(r.log, a.run.ID, time.Since(a.began), "")
-		}
+		r.done.Add(1)
+		LogEnd(r.log, a.run.ID, time.Since(a.began), "")
 	case errors.Is(interruption, errCancelled):
 		r.log.Info("run cancelled", "run", a.run.ID)
 		err = r.store.Cancel(ctx, a.run.ID)
 	case interruption != nil:
 		err = r.store.Release(ctx, a.run.ID)
-	case store.IsDiskFull(failure):
-		err = r.store.Fail(ctx, a.run.ID, store.DiskFull)
 	default:
 		LogEnd(r.log, a.run.ID, time.Since(a.began), failure.Error())
+		if store.IsDiskFull(failure) {
+			failure = errors.New(store.DiskFull)
+		}
 		err = r.store.Fail(ctx, a.run.ID, failure.Error())
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {

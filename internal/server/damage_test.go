@@ -93,3 +93,18 @@ func TestRunsOfEachJobAloneAreComparedDespiteDamage(t *testing.T) {
 		c.expect(c.send("GET "+path, ""), http.StatusOK)
 	}
 }
+
+func TestAnUploadedScheduleIsMendedByUploadingItAgain(t *testing.T) {
+	c := newPageClient(t, 1, queueTrace)
+	c.finish(`{"trace": 1, "policy": "sjf", "cluster": ["cpu=1"]}`)
+	schedule := c.send("GET /api/v1/runs/1/schedule.csv", "").Body.String()
+	add := func() {
+		c.expect(c.sendForm("/api/v1/schedules", "trace", "1", "cluster", "cpu=1", "file", schedule), http.StatusOK, `{"id":2,`)
+	}
+	add()
+	c.spoil(2, func([]byte) []byte { return nil })
+	c.expect(c.send("GET /runs/2", ""), http.StatusOK, "Upload it again")
+	c.expect(c.send("POST /api/v1/runs/2/again", ""), http.StatusConflict, "upload its file again")
+	add()
+	c.expect(c.send("GET /api/v1/runs/2/schedule.csv", ""), http.StatusOK, schedule)
+}

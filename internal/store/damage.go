@@ -160,7 +160,10 @@ func feed(to io.Writer, path string) error {
 func (s *Store) keepResult(ctx context.Context, id int64, statement string, args ...any) error {
 	sum, err := checksumOf(s.ResultPath(id))
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = s.changeRun(ctx, id, statement+`, checksum = ?`, append(args, sql.Null[uint32]{V: sum, Valid: err == nil})...)
+		checksum := sql.Null[uint32]{V: sum, Valid: err == nil}
+		if err = s.keepRoom(ctx); err == nil {
+			err = s.changeRun(ctx, id, statement+`, checksum = ?`, append(args, checksum)...)
+		}
 	}
 	if err != nil {
 		return errors.Join(err, removeIfPresent(s.ResultPath(id)))

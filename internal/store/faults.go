@@ -1,7 +1,9 @@
 package store
 
 import (
+	"context"
 	"errors"
+	"io/fs"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
@@ -19,6 +21,16 @@ func IsDiskFull(err error) bool {
 		err = failure.SystemErrno
 	}
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
+// keepRoom takes the disk for full a little early, once a file is written and before it is kept. Deleting
+// is a write to the catalogue too, so on a disk that the store had filled to the brim, nobody could make room.
+func (s *Store) keepRoom(ctx context.Context) error {
+	const headroom, ofSmallDisk = 32 << 20, 4 // the write-ahead log alone grows to 4 MiB
+	if disk, err := s.Disk(ctx); err == nil && disk.Free < min(headroom, disk.Size/ofSmallDisk) {
+		return &fs.PathError{Op: "write", Path: s.dir, Err: syscall.ENOSPC}
+	}
+	return nil
 }
 
 // IsCorrupt says that SQLite met something in a file that it cannot have written.

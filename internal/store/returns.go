@@ -44,7 +44,7 @@ func (s *Store) ReceiveResult(ctx context.Context, r *Return, sp spec.Spec, cont
 		}
 	}
 	if err == nil {
-		err = errors.Join(file.Sync(), file.Close())
+		err = errors.Join(file.Sync(), file.Close(), s.keepRoom(ctx))
 	}
 	if err != nil {
 		file.discard()

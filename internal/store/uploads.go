@@ -39,6 +39,9 @@ func (s *Store) Receive(ctx context.Context, name string, content io.Reader) (Up
 	defer file.discard()
 	digest := sha256.New()
 	size, err := io.Copy(io.MultiWriter(file, digest), content)
+	if err == nil {
+		err = s.keepRoom(ctx)
+	}
 	if err != nil {
 		return Upload{}, fmt.Errorf("receive %s: %w", name, err)
 	}
