@@ -15,10 +15,23 @@ import (
 // "traces/swf/KTH-SP2.swf.gz", or skips the test if it is absent.
 func Path(t testing.TB, name string) string {
 	t.Helper()
+	return need(t, "../shared/"+name)
+}
+
+// NodeModule returns the place of a file that `npm ci` installs, such as
+// "axe-core/axe.min.js", or skips the test if it is absent.
+func NodeModule(t testing.TB, name string) string {
+	t.Helper()
+	return need(t, "node_modules/"+name)
+}
+
+// need takes a path from the repository's root.
+func need(t testing.TB, name string) string {
+	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", filepath.FromSlash(name))
+	path := filepath.Join(filepath.Dir(here), "..", "..", filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		Skip(t, "needs ../shared/"+name)
+		Skip(t, "needs "+name)
 	}
 	return path
 }
