@@ -14,7 +14,7 @@ import (
 )
 
 func TestEveryFlagOfAServiceIsAVariable(t *testing.T) {
-	for _, command := range []string{"serve", "worker"} {
+	for _, command := range []string{"serve", "worker", "backup"} {
 		help := succeed(t, command, "--help")
 		flags := regexp.MustCompile(`(?m)^ {2,6}--(?:\[no-\])?([a-z-]+)`).FindAllStringSubmatch(help, -1)
 		if len(flags) == 0 {
