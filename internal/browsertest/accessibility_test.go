@@ -21,7 +21,7 @@ type look struct {
 }
 
 // The second look repeats only the rules that depend on colours or width.
-var looks = []look{
+var looks = [2]look{
 	{"light", 1280, `{}`},
 	{"dark", 375, `{runOnly: ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}`},
 }
@@ -44,7 +44,12 @@ func barriers(b *Browser, axe string) (found []string) {
 	b.t.Helper()
 	b.WaitUntil(`!document.querySelector('ms-chart:not([aria-busy="false"])')`)
 	Eval[any](b, axe+"; undefined")
-	for _, l := range looks {
+	// Changing the look redraws every chart, so the one on screen goes first.
+	order := looks
+	if Eval[int64](b, "innerWidth") == looks[1].width {
+		order[0], order[1] = order[1], order[0]
+	}
+	for _, l := range order {
 		l.apply(b)
 		Eval[any](b, `window.found = null; void axe.run({...`+l.options+`, resultTypes: ["violations"], preload: false}).then(({violations}) => violations
 			.filter(({impact}) => impact === "serious" || impact === "critical")
