@@ -22,6 +22,15 @@ func must(t testing.TB, err error) {
 	}
 }
 
+// accepted returns a seed that parses: one that did not would lead the fuzzer nowhere.
+func accepted[T any, Text string | []byte](f *testing.F, seed Text, parse func(Text) (T, error)) string {
+	f.Helper()
+	if _, err := parse(seed); err != nil {
+		f.Errorf("a seed is refused: %v", err)
+	}
+	return string(seed)
+}
+
 // refused says whether there is an error, which must be of the type that users are shown.
 func refused[E error](t *testing.T, err error) bool {
 	t.Helper()

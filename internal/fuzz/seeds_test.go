@@ -88,7 +88,7 @@ policies:
     options: {order: [arrival, shortest]}
 load: [0.8, 1]
 seeds: 1..3
-ties: arrival
+ties: one-by-one
 transforms: {first: 10, from: 1h, users: [ada], noise: 2}
 `
 
@@ -113,7 +113,7 @@ const capacityXML = `<?xml version="1.0"?><configuration><!-- c -->
 
 const fairXML = `<allocations><!-- c -->
 <queue name="a" type="parent"><weight>2</weight><minResources>1024 mb, 1 vcores</minResources><maxResources>50% cpu, 20% memory</maxResources>
-<queue name="b"><schedulingPolicy>drf</schedulingPolicy><maxAMShare>0.5</maxAMShare><maxResources>vcores=2, memory-mb=10</maxResources></queue></queue>
+<queue name="b"><schedulingPolicy>fifo</schedulingPolicy><maxAMShare>0.5</maxAMShare><maxResources>vcores=2, memory-mb=10</maxResources></queue></queue>
 <user name="ada"><maxRunningApps>2</maxRunningApps></user>
 <queuePlacementPolicy><rule name="specified" create="false"/><rule name="nestedUserQueue"><rule name="default" queue="a"/></rule></queuePlacementPolicy>
 </allocations>`

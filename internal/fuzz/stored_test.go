@@ -23,7 +23,7 @@ func smallProblem(t testing.TB) *sim.Problem {
 
 // FuzzProtocol requires that no program can make a schedule that fails the audit.
 func FuzzProtocol(f *testing.F) {
-	f.Add(`{"type":"reset"}
+	const game = `{"type":"reset"}
 {"type":"start","task":0,"node":1}
 {"type":"wait","until":3}
 {"type":"wait"}
@@ -34,10 +34,10 @@ func FuzzProtocol(f *testing.F) {
 {"type":"wait"}
 {"type":"wait"}
 {"type":"report"}
-`)
+`
 	problem := smallProblem(f)
-	f.Fuzz(func(t *testing.T, lines string) {
-		_ = protocol.Serve(strings.NewReader(lines), &bytes.Buffer{}, protocol.Episodes{Run: func(_ string, maker sim.PolicyMaker) (*analysis.Run, error) {
+	play := func(t testing.TB, lines string) error {
+		return protocol.Serve(strings.NewReader(lines), &bytes.Buffer{}, protocol.Episodes{Run: func(_ string, maker sim.PolicyMaker) (*analysis.Run, error) {
 			result, err := sim.Run(t.Context(), problem, maker, sim.Options{})
 			if err != nil {
 				return nil, err
@@ -46,7 +46,10 @@ func FuzzProtocol(f *testing.F) {
 			must(t, err)
 			return run, nil
 		}})
-	})
+	}
+	must(f, play(f, game))
+	f.Add(game)
+	f.Fuzz(func(t *testing.T, lines string) { _ = play(t, lines) })
 }
 
 func FuzzReplay(f *testing.F) {

@@ -23,7 +23,10 @@ func FuzzQuantities(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		exactly(t, text, quantity.ParseSpan, quantity.Span)
+		// Bare seconds may pass the longest time, for their reader to rescale or refuse.
+		if span, _ := quantity.ParseSpan(text); max(span, -span) <= sim.MaxTime {
+			exactly(t, text, quantity.ParseSpan, quantity.Span)
+		}
 		exactly(t, text, quantity.ParseBandwidth, quantity.Bandwidth)
 		exactly(t, text, quantity.ParseMemory, sim.Amount.String)
 		exactly(t, text, quantity.ParseCores, sim.Amount.String)
@@ -86,9 +89,13 @@ func checkSelection(t *testing.T, p *sim.Problem, text string) {
 }
 
 func FuzzExperiment(f *testing.F) {
-	f.Add(experimentYAML)
-	f.Add("traces: [{path: a.csv, mapping: {cpu: =1, duration: d}}]\npolicies: [{policy: expr, options: {score: [task.cpu]}, label: x}]\neach_job: true\nseeds: 2\n")
-	f.Add("traces: a\npolicies: [sjf]\nfailures: {mttf: 1d, mttr: 1h}\ntrim: {warmup: 5%}\n")
+	for _, text := range []string{
+		experimentYAML,
+		"traces: [{path: a.csv, mapping: {cpu: =1, duration: d}}]\npolicies: [{policy: expr, options: {score: [task.cpu]}, label: x}]\neach_job: true\nseeds: 2\n",
+		"traces: a\npolicies: [sjf]\nfailures: {mttf: 1d, mttr: 1h}\ntrim: {warmup: 5%}\n",
+	} {
+		f.Add(accepted(f, []byte(text), experiment.Parse))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if d, err := experiment.Parse([]byte(text)); !refused[*yamlwalk.Error](t, err) {
 			sameAgain(t, d, (*experiment.Definition).YAML, experiment.Parse)
@@ -97,7 +104,7 @@ func FuzzExperiment(f *testing.F) {
 }
 
 func FuzzFormula(f *testing.F) {
-	f.Add("task.cpu > 1 && !(free.cpu < 2) ? max(task.memory, 1) / node.memory : -log(2) ** 1e3 % 3")
+	f.Add(accepted(f, "task.cpu > 1 && !(free.cpu < 2) ? max(task.memory, 1) / node.memory : -log(2) * 1e3", formula.Compile))
 	for _, example := range formula.Examples {
 		f.Add(example.Score)
 	}
@@ -109,9 +116,9 @@ func FuzzFormula(f *testing.F) {
 }
 
 func FuzzYARN(f *testing.F) {
-	for _, text := range []string{capacityXML, fairXML, reservationsYAML} {
-		f.Add(text)
-	}
+	f.Add(accepted(f, capacityXML, capacity.Parse))
+	f.Add(accepted(f, fairXML, fair.Parse))
+	f.Add(accepted(f, reservationsYAML, reservation.Parse))
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = reservation.Parse(text)
 		_, _ = capacity.Parse(text)

@@ -148,10 +148,10 @@ func ParseMapping(text []byte) (Mapping, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`a mapping has lines such as "duration: elapsed:ms": %w`, err)
 	}
-	if len(m) == 0 {
+	if m, err = m.Normalize(); err == nil && len(m) == 0 {
 		return nil, &Error{Reason: `the mapping is empty; write lines such as "duration: elapsed:ms"`}
 	}
-	return m.Normalize()
+	return m, err
 }
 
 // YAML writes the mapping as ParseMapping reads it.
