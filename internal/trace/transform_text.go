@@ -44,9 +44,9 @@ func (typed TypedTransforms) Parse() (Transforms, error) {
 // Typed returns what Parse turns into these transforms.
 func (t Transforms) Typed() TypedTransforms {
 	typed := TypedTransforms{
-		First: factorText(float64(t.First)), Users: t.Users, Queues: t.Queues,
+		First: countText(t.First), Users: t.Users, Queues: t.Queues,
 		Load: factorText(t.Load), AtOnce: t.AtOnce, Estimates: t.Estimates, Noise: factorText(t.Noise), Sample: factorText(t.Sample),
-		Jitter: factorText(t.Jitter), JitterSeed: factorText(float64(t.JitterSeed)),
+		Jitter: factorText(t.Jitter), JitterSeed: countText(t.JitterSeed),
 	}
 	if t.From != nil {
 		typed.From = t.From.String()
@@ -156,4 +156,12 @@ func trimmed(names []string) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// countText is empty for a count that is not set.
+func countText(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return strconv.Itoa(count)
 }
