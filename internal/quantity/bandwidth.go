@@ -55,6 +55,9 @@ func Bandwidth(bytes int64) string {
 	for unit < 4 && bytes/size >= 1000 && bytes%max(size/1000, 1) == 0 {
 		unit, size = unit+1, size*1000
 	}
+	if bytes/size >= 1e12 { // too many digits to be read before a unit
+		return strconv.FormatInt(bytes, 10)
+	}
 	text := strconv.FormatInt(bytes/size, 10) + strings.TrimRight("."+strconv.FormatInt(size+bytes%size, 10)[1:], "0")
 	return strings.TrimSuffix(text, ".") + [...]string{"B/s", "kB/s", "MB/s", "GB/s", "TB/s"}[unit]
 }
