@@ -60,20 +60,6 @@ func Simple(p *sim.Problem, lengths []sim.Time) Bound {
 	return best
 }
 
-// LongestChain returns the longest chain of durations, ignoring submit times.
-func LongestChain(w *sim.Workload) sim.Time {
-	var longest sim.Time
-	ends := make([]sim.Time, len(w.Tasks))
-	for _, task := range w.ParentsFirst() {
-		for _, parent := range w.Parents(task) {
-			ends[task] = max(ends[task], ends[parent])
-		}
-		ends[task] += w.Tasks[task].Duration
-		longest = max(longest, ends[task])
-	}
-	return longest
-}
-
 // work is a sum of time × amount. It is exact, so that rounding can never lift
 // a bound above a perfect schedule.
 type work struct{ high, low uint64 }

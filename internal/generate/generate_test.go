@@ -12,7 +12,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"makespanner/internal/bound"
 	"makespanner/internal/cluster"
 	"makespanner/internal/sharedtest"
 	_ "makespanner/internal/sharedtest/seeded"
@@ -85,7 +84,7 @@ func TestGraphsResembleTheBenchmarks(t *testing.T) {
 		sums := map[string]float64{"edges": float64(w.Edges())}
 		for job := range sim.JobID(len(w.Jobs)) {
 			alone, _ := w.Select([]sim.JobID{job}, nil)
-			sums["longest chain"] += bound.LongestChain(alone).Seconds()
+			sums["longest chain"] += longestChain(alone).Seconds()
 		}
 		for _, task := range w.Tasks {
 			sums["work"] += task.Duration.Seconds() * w.Demand(task.Shape)[sim.CPU].Units()
@@ -149,4 +148,18 @@ func TestBadParametersAreNamed(t *testing.T) {
 			t.Errorf("%s=%s: got %v", name, value, err)
 		}
 	}
+}
+
+// longestChain returns the longest chain of durations, ignoring submit times.
+func longestChain(w *sim.Workload) sim.Time {
+	var longest sim.Time
+	ends := make([]sim.Time, len(w.Tasks))
+	for _, task := range w.ParentsFirst() {
+		for _, parent := range w.Parents(task) {
+			ends[task] = max(ends[task], ends[parent])
+		}
+		ends[task] += w.Tasks[task].Duration
+		longest = max(longest, ends[task])
+	}
+	return longest
 }

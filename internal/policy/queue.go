@@ -101,9 +101,6 @@ func (q *queue) rowOf(task sim.TaskID) index.Row {
 	return q.row
 }
 
-// front returns the first task.
-func (q *queue) front() (index.Entry, bool) { return q.tree.Front(index.Start) }
-
 // next returns the first task, from the key on, that may fit now. It misses none
 // that does, but labels and the other slots of a gang are left to the caller.
 func (q *queue) next(from index.Key) (index.Entry, bool) { return q.tree.First(from, q.mayFit) }
