@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,6 +33,9 @@ const (
 type resultChecks struct {
 	sync.Mutex
 	byRun map[int64]*resultCheck
+	// Large files take turns, or a comparison of many would wait behind their checks.
+	large      atomic.Int32
+	largeTurns sync.Mutex
 }
 
 type resultCheck struct {
@@ -72,7 +76,7 @@ func (s *Store) checkFile(ctx context.Context, run Run, patient bool) error {
 	check, begun := s.beginCheck(run.ID, fileState{info.Size(), info.ModTime().UnixNano(), run.checksum})
 	var enough <-chan time.Time
 	if !patient && info.Size() >= largeResult {
-		if !begun && !check.hasEnded() {
+		if !check.hasEnded() && (!begun || s.checks.large.Load() > 1) {
 			return nil
 		}
 		enough = time.After(largePatience)
@@ -111,8 +115,17 @@ func (s *Store) beginCheck(id int64, state fileState) (check *resultCheck, begun
 	}
 	check = &resultCheck{of: state, ended: make(chan struct{})}
 	s.checks.byRun[id] = check
+	large := state.bytes >= largeResult
+	if large {
+		s.checks.large.Add(1)
+	}
 	go func() {
 		defer close(check.ended)
+		if large {
+			s.checks.largeTurns.Lock()
+			defer s.checks.largeTurns.Unlock()
+			defer s.checks.large.Add(-1)
+		}
 		if check.err = verifyResult(context.Background(), s.ResultPath(id), state.checksum); check.err != nil && !errors.Is(check.err, ErrNewer) {
 			check.err = damaged(id, check.err)
 		}
