@@ -38,7 +38,7 @@ var (
 			`<job id="b" runtime="2"><uses file="f" link="input" size="10"/></job><child ref="b"><parent ref="a"/></child></adag>`},
 		{"psplib", "********\njobs (incl. supersource/sink ):  3\nRESOURCES\n  - renewable : 1 R\n  - nonrenewable : 0 N\n********\n" +
 			"PROJECT INFORMATION:\npronr. #jobs rel.date duedate tardcost MPM-Time\n1 1 0 5 1 5\n********\n" +
-"PRECEDENCE RELATIONS:\njobnr. #modes #successors successors\n1 1 1 2\n2 1 1 3\n3 1 0\n********\n" +
+			"PRECEDENCE RELATIONS:\njobnr. #modes #successors successors\n1 1 1 2\n2 1 1 3\n3 1 0\n********\n" +
 			"REQUESTS/DURATIONS:\njobnr. mode duration R 1\n--------\n1 1 0 0\n2 1 5 2\n3 1 0 0\n********\nRESOURCEAVAILABILITIES:\n R 1\n 4\n********\n"},
 		{"gwf", "WorkflowID, JobID, SubmitTime, RunTime, NProcs, ReqNProcs, Dependencies\n0, 1, 0, 5, 1, 1,\n0, 2, 0, 7, 2, 2, 1\n"},
 	}
