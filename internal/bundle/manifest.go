@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"makespanner/internal/analysis"
@@ -17,6 +16,7 @@ import (
 	"makespanner/internal/limits"
 	"makespanner/internal/sim"
 	"makespanner/internal/spec"
+	"makespanner/internal/store"
 	"makespanner/internal/trace"
 )
 
@@ -92,8 +92,6 @@ func (l *list[T]) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-var isHash = regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString
-
 // check trusts nothing. It gives each spec its cluster, and normalizes those of this engine.
 func (m *Manifest) check(ctx context.Context) error {
 	text, err := m.Definition.YAML()
@@ -108,7 +106,7 @@ func (m *Manifest) check(ctx context.Context) error {
 	}
 	traces := map[string]bool{}
 	for i, file := range m.Traces {
-		if !isHash(file.Hash) || traces[file.Hash] || file.Bytes < 0 {
+		if !store.IsHash(file.Hash) || traces[file.Hash] || file.Bytes < 0 {
 			return fmt.Errorf("trace %d needs a size and a SHA-256 of its own", i)
 		}
 		traces[file.Hash] = true

@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,8 +31,6 @@ const (
 	longestCached = 7 * 24 * time.Hour
 	pruneEvery    = 1 << 30 // bytes fetched
 )
-
-var isHash = regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString
 
 // An inputCache is a folder of inputs, named by their hashes, and of results on their
 // way out. Several workers may share one.
@@ -87,7 +84,7 @@ func (c *inputCache) spec(ctx context.Context, hash string) (s *spec.Spec, err e
 
 // fetch makes sure that the cache has an input. Those who want one at once share a transfer.
 func (c *inputCache) fetch(ctx context.Context, hash string) error {
-	if !isHash(hash) {
+	if !store.IsHash(hash) {
 		return fmt.Errorf("%q is not a hash", hash)
 	}
 	path := filepath.Join(c.folder, hash)

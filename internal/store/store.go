@@ -83,8 +83,13 @@ func (s *Store) Close() error { return errors.Join(s.db.Close(), s.lock.Unlock()
 
 func (s *Store) migrate(ctx context.Context) error { return migrate(ctx, s.db) }
 
+const hashPattern = `[0-9a-f]{64}`
+
+// IsHash says whether text is a SHA-256 as uploads are named by it, and so safe as a file's name.
+var IsHash = regexp.MustCompile(`^` + hashPattern + `$`).MatchString
+
 // ownFile matches the names that the store gives to files.
-var ownFile = regexp.MustCompile(`^([0-9a-f]{64}|[0-9]+\.db|` + regexp.QuoteMeta(draftPrefix) + `.*)$`)
+var ownFile = regexp.MustCompile(`^(` + hashPattern + `|[0-9]+\.db|` + regexp.QuoteMeta(draftPrefix) + `.*)$`)
 
 // removeStrays removes what a crash left: drafts, and files without a row.
 func (s *Store) removeStrays(ctx context.Context) error {
