@@ -18,7 +18,7 @@ func (s *Store) Offer(ctx context.Context, swept bool, most int) ([]Run, error) 
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	const chosen = ` WHERE runs.id IN (SELECT value FROM json_each(?)) AND status = 'queued'`
+	const chosen = ` WHERE runs.id` + inList + ` AND status = 'queued'`
 	if _, err := s.db.ExecContext(ctx, `UPDATE runs SET offered = 1`+chosen, asJSON{ids}); err != nil {
 		return nil, fmt.Errorf("offer runs: %w", err)
 	}
@@ -53,9 +53,6 @@ func (s *Store) MarkRemote(ctx context.Context, running []int64) error {
 
 // Reclaim ends the offer of runs, and puts them back in the queue.
 func (s *Store) Reclaim(ctx context.Context, ids ...int64) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	_, err := s.db.ExecContext(ctx, requeue+` WHERE id IN (SELECT value FROM json_each(?)) AND +offered AND +status IN ('queued', 'running')`, asJSON{ids})
+	_, err := s.db.ExecContext(ctx, requeue+` WHERE id`+inList+` AND +offered AND +status IN ('queued', 'running')`, asJSON{ids})
 	return err
 }
