@@ -106,11 +106,17 @@ func (d *dashboard) await(ctx context.Context, kind string, id int64) (reply, er
 	}
 }
 
-// sweep uploads a trace, and waits for that many runs on it. The setting is one more of the sweep's file.
-func (d *dashboard) sweep(ctx context.Context, trace string, runs int, setting string) error {
+// startSweep queues a run of an uploaded trace for each seed. The setting is one more of the sweep's file.
+func (d *dashboard) startSweep(ctx context.Context, trace, cluster string, firstSeed, lastSeed int, setting string) (reply, error) {
+	return d.post(ctx, "/experiments", "{traces: [%s], clusters: [%q], policies: [random], seeds: %d..%d, %s}",
+		filepath.Base(trace), cluster, firstSeed, lastSeed, setting)
+}
+
+// sweep uploads a trace, and waits for that many runs on it.
+func (d *dashboard) sweep(ctx context.Context, trace, cluster string, runs int, setting string) error {
 	r, err := d.upload(ctx, trace)
 	if err == nil {
-		r, err = d.post(ctx, "/experiments", "{traces: [%s], clusters: [%q], policies: [random], seeds: %d, %s}", filepath.Base(trace), smallCluster, runs, setting)
+		r, err = d.startSweep(ctx, trace, cluster, 1, runs, setting)
 	}
 	if err == nil {
 		r, err = d.await(ctx, "experiments", r.ID)

@@ -83,7 +83,7 @@ func (s *Suite) timePages(ctx context.Context, d *dashboard, work string, paths 
 }
 
 func (s *Suite) pages(ctx context.Context) error {
-	const cluster = "nodes=100,cpu=32,memory=128GiB"
+	const cluster, details = "nodes=100,cpu=32,memory=128GiB", "keep: details"
 	path, err := s.generate(ctx, s.size(200_000), cluster)
 	if err != nil {
 		return err
@@ -92,25 +92,14 @@ func (s *Suite) pages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sweepOf := func(trace string, first, last int) string {
-		return fmt.Sprintf("{traces: [%s], clusters: [%q], policies: [random], seeds: %d..%d}", filepath.Base(trace), cluster, first, last)
-	}
 	runs := s.size(10_000)
 	var first reply
 	_, err = s.withDashboard(ctx, "pages", func(d *dashboard) error {
-		for _, trace := range []string{path, tiny} {
-			if _, err := d.upload(ctx, trace); err != nil {
-				return err
-			}
+		if err := d.sweep(ctx, path, cluster, 20, details); err != nil {
+			return err
 		}
-		for _, definition := range []string{sweepOf(path, 1, 20), sweepOf(tiny, 1, runs)} {
-			sweep, err := d.post(ctx, "/experiments", "%s", definition)
-			if err == nil {
-				_, err = d.await(ctx, "experiments", sweep.ID)
-			}
-			if err != nil {
-				return err
-			}
+		if err := d.sweep(ctx, tiny, cluster, runs, details); err != nil {
+			return err
 		}
 		first, err = d.await(ctx, "runs", 1)
 		return err
@@ -126,7 +115,7 @@ func (s *Suite) pages(ctx context.Context) error {
 		if err := s.timePages(ctx, d, "Runs with "+quantity.Count(int64(runs)), lists); err != nil {
 			return err
 		}
-		if _, err := d.post(ctx, "/experiments", "%s", sweepOf(path, 21, 1000*runtime.GOMAXPROCS(0))); err != nil {
+		if _, err := d.startSweep(ctx, path, cluster, 21, 1000*runtime.GOMAXPROCS(0), details); err != nil {
 			return err
 		}
 		return s.timeBusyPages(ctx, d, slices.Concat([]string{"/"}, lists, runPaths(first.Summary.Makespan), comparePaths(3, first.Summary.Makespan)))

@@ -40,7 +40,7 @@ func (s *Suite) workers(ctx context.Context) error {
 // dispatch does one sweep on one machine and on two workers. What the second takes more is the cost of spreading it.
 func (s *Suite) dispatch(ctx context.Context, trace, keep string) error {
 	runs := s.size(tinyRuns)
-	sweep := func(d *dashboard) error { return d.sweep(ctx, trace, runs, "keep: "+keep) }
+	sweep := func(d *dashboard) error { return d.sweep(ctx, trace, smallCluster, runs, "keep: "+keep) }
 	alone, err := s.withDashboard(ctx, "alone-"+keep, sweep, "--workers", "2")
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (s *Suite) crowd(ctx context.Context, trace string) error {
 		if err != nil {
 			return err
 		}
-		busy, err := c.during(ctx, func() error { return c.sweep(ctx, trace, runs, "keep: summaries") })
+		busy, err := c.during(ctx, func() error { return c.sweep(ctx, trace, smallCluster, runs, "keep: summaries") })
 		if err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (s *Suite) largeTrace(ctx context.Context) error {
 		return err
 	}
 	_, err = s.withCrew(ctx, "large", 1, slots, func(c *crew) error {
-		if err := c.sweep(ctx, trace, runs, "transforms: {first: 20}"); err != nil {
+		if err := c.sweep(ctx, trace, smallCluster, runs, "transforms: {first: 20}"); err != nil {
 			return err
 		}
 		if err := c.dismiss(); err != nil { // its last report has the whole count
