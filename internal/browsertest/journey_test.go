@@ -179,6 +179,7 @@ func TestRunsAreSearchedTaggedAndDeleted(t *testing.T) {
 	b.Click("#delete") // on the run's page
 	b.Click("#confirmed")
 	b.Click("#undo button")
+	b.WaitUntil(`location.pathname === "/runs/3"`) // the list has a #delete too
 	b.WaitFor("#delete")
 	wantText(b, "main header", "Run 3")
 }
